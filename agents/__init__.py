@@ -1,0 +1,1 @@
+"""The five agents. Each reads the memory and returns operations; none writes."""

@@ -1,0 +1,133 @@
+"""From a claim's evidence to a belief, its corrections and its worth as a question."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scipy.special import expit, softmax
+
+from ..memory.claims import Claim, Evidence
+from . import equations
+from .method import Method
+
+LEAST_CHANCE = 0.001
+"""No source is believed beyond this, in either direction."""
+
+
+@dataclass(frozen=True)
+class Fused:
+    belief: float
+    corrections: dict[str, float]
+    """Other values with their scores, the best first."""
+    correction_belief: float | None
+    """The belief in the best of them, if it is good enough to be written."""
+    utility: float
+    informed: bool
+    """Whether any evidence bears on the claim. Without, nothing is decided, whatever the prior."""
+
+
+def fuse(
+    claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
+) -> Fused:
+    rule = _by_votes if method.fusion == "votes" else _by_log_odds
+    return rule(claim, evidence, allowed, impact, method)
+
+
+def _by_votes(
+    claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
+) -> Fused:
+    """The paper: each role's latest word is its vote."""
+    weights = {str(role): row.get(claim.type, 0) for role, row in method.role_weights.items()}
+    latest = {item.role: item for item in evidence if item.valid and item.source != "detector"}
+    votes = [
+        equations.Vote(
+            weights.get(role, 0),
+            item.verdict,
+            item.confidence,
+            {1: claim.value, -1: item.candidate, 0: None}[item.verdict],
+        )
+        for role, item in latest.items()
+    ]
+    scores = equations.directional_scores(votes)
+    corrections = equations.correction_scores(votes, allowed)
+    current = corrections.pop(claim.value, 0.0)
+    best = max(corrections.values(), default=0.0)
+    for_best = equations.Scores(best, scores.support + scores.contradiction - best, 0)
+    return Fused(
+        belief=equations.belief(scores, method.epsilon),
+        corrections=_best_first(corrections),
+        correction_belief=(
+            equations.belief(for_best, method.epsilon)
+            if best > max(method.rewrite_at, current)
+            else None
+        ),
+        utility=equations.utility(scores, impact, method.alpha, method.beta, method.gamma),
+        informed=scores.support + scores.contradiction > 0,
+    )
+
+
+def _by_log_odds(
+    claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
+) -> Fused:
+    weights = {str(name): weight for name, weight in method.weights.get(claim.type, {}).items()}
+    values = [claim.value, *rivals(claim, evidence, allowed)]
+    totals = [
+        sum(weights.get(name, 0) * x for name, x in signals(claim, evidence, value).items())
+        for value in values
+    ]
+    if claim.type in ("label", "attr"):
+        # Exactly one value is right, and it may be one that no source has named.
+        unnamed = sum(
+            weights.get(name, 0) * x for name, x in signals(claim, evidence, None).items()
+        )
+        belief, *others, _ = softmax([*totals, unnamed]).tolist()
+    else:
+        belief, *others = expit(totals).tolist()
+    best = max(others, default=0.0)
+    # Several predicates can hold at once, so a likelier one replaces only one that is wrong.
+    replaceable = claim.type != "rel" or belief <= method.reject_at
+    return Fused(
+        belief=belief,
+        corrections=_best_first(dict(zip(values[1:], others, strict=True))),
+        correction_belief=best if replaceable and best > max(method.rewrite_at, belief) else None,
+        utility=(1 - belief) * (1 + math.log1p(impact) / 4),
+        informed=any(item.support is not None for item in evidence),
+    )
+
+
+def rivals(claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str]) -> list[str]:
+    named = {value for item in evidence for value in item.alternatives}
+    return [value for value in allowed if value in named and value != claim.value]
+
+
+def signals(claim: Claim, evidence: Sequence[Evidence], value: str | None) -> dict[str, float]:
+    """What each source says for one value. A source that spoke twice counts once, on average."""
+    scale = _log if claim.type in ("label", "attr") else log_odds
+    said: dict[str, list[float]] = {}
+    for item in evidence:
+        if item.support is None:
+            continue
+        chance = item.support if value == item.value else item.alternatives.get(value or "")
+        # Among exclusive values, one that a source leaves out is one that it finds unlikely.
+        if chance is not None or scale is _log:
+            name = item.role if item.source == "model" else item.source
+            said.setdefault(name, []).append(scale(chance or 0.0))
+    found = {name: fmean(values) for name, values in said.items()}
+    if value == claim.value:
+        found["bias"] = 1.0
+        if claim.prior is not None and not claim.rewrites:
+            found["prior"] = log_odds(claim.prior)
+    return found
+
+
+def log_odds(chance: float) -> float:
+    return _log(chance) - _log(1 - chance)
+
+
+def _log(chance: float) -> float:
+    return math.log(max(chance, LEAST_CHANCE))
+
+
+def _best_first(scores: dict[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))

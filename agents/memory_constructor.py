@@ -1,0 +1,180 @@
+"""The memory constructor: from one window's keyframes to entities, attributes and relations."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from ..backends.asker import Asker
+from ..backends.protocols import Answer
+from ..memory import lexicon
+from ..memory.operations import Initialise
+from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
+from ..memory.state import Memory
+from ..video.pictures import View
+from .identity import Thing, match, plausible_objects
+from .interactions import Pair, neighbours, touching_pairs
+from .method import Method
+from .probes import attribute_probe, label_probe, relation_probe
+from .toolkit import Toolkit, window_of
+
+REMEMBERED = 200
+"""How many of the entities seen last can be recognised when they return."""
+LIKELY = 0.5
+
+
+def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
+    unread: list[int] = memory.header["unread_keyframes"]
+    if kit.asker is None:
+        return [Initialise(graph=SceneGraph(entities=()), keyframes=tuple(unread))]
+    window = window_of(memory, unread[0], kit.method)
+    frames = [frame for frame in unread if window_of(memory, frame, kit.method) == window]
+    things = _find_things(memory, kit.asker, kit.method, frames)
+    labels = _name(memory, kit.asker, things)
+    attributes = _describe(memory, kit.asker, things, labels)
+    entities = tuple(
+        Entity(
+            id=thing.id,
+            label=labels[thing.id],
+            score=thing.score,
+            boxes=tuple(seen for seen in thing.boxes if seen.frame in frames),
+            attributes=tuple(attributes.get(thing.id, ())),
+        )
+        for thing in things
+    )
+    relations = _relate(memory, kit.asker, kit.method, entities, frames)
+    graph = SceneGraph(entities=entities, relations=relations)
+    return [Initialise(graph=graph, keyframes=tuple(frames))]
+
+
+def _ids(prefix: str, taken: int) -> Iterator[str]:
+    return (f"{prefix}{number}" for number in count(taken + 1))
+
+
+def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]) -> list[Thing]:
+    ontology = memory.ontology
+    recent = sorted(memory.entities.values(), key=lambda track: track.boxes[-1].frame)[-REMEMBERED:]
+    things = [Thing(t.id, (memory.label_of(t.id),), t.score or 0, [t.boxes[-1]]) for t in recent]
+    ids = _ids("e", len(memory.entities))
+    for done, frame in enumerate(frames):
+        asker.progress("Detecting objects", done, len(frames))
+        detections = asker.detect(frame, [lexicon.senses(label)[0] for label in ontology.labels])
+        found = [
+            Thing(
+                "", ontology.labels_meant_by(d.label), d.score, [FrameBox(frame=frame, box=d.box)]
+            )
+            for d in plausible_objects(detections, memory.footage, ontology, method)
+        ]
+        matched = match(asker.copy, frame, found, things)
+        for index, new in enumerate(found):
+            if old := matched.get(index):
+                old.boxes += new.boxes
+                old.look, old.score = new.look, max(old.score, new.score)
+            else:
+                new.id = next(ids)
+                things.append(new)
+    asker.progress("Detecting objects", len(frames), len(frames))
+    return [thing for thing in things if thing.boxes[-1].frame in frames]
+
+
+def _close_up(thing: Thing) -> tuple[View]:
+    return (View(thing.best.frame, (thing.best.box,)),)
+
+
+def _favourite(answer: Answer, options: dict[str, str]) -> tuple[str, float]:
+    """The value whose option scored best, and that score."""
+    option = max(options, key=lambda option: answer.scores.get(option, 0))
+    return options[option], answer.scores.get(option, 0)
+
+
+def _name(memory: Memory, asker: Asker, things: list[Thing]) -> dict[str, str]:
+    """The detector's word settles most labels. The model picks where it stands for several."""
+    ontology = memory.ontology
+    open_ = {t.id: label_probe(ontology, _close_up(t)) for t in things if t.labels[1:]}
+    answers = asker.ask(list(open_.values()), "Naming objects")
+    return {
+        t.id: _favourite(answers[open_[t.id]], {lexicon.senses(x)[0]: x for x in t.labels})[0]
+        if t.id in open_
+        else t.labels[0]
+        for t in things
+    }
+
+
+def _describe(
+    memory: Memory, asker: Asker, things: list[Thing], labels: dict[str, str]
+) -> dict[str, list[Attribute]]:
+    listed = memory.ontology.attributes
+    probes = {
+        (thing.id, name): attribute_probe(
+            _close_up(thing), name, lexicon.spoken(labels[thing.id]), values
+        )
+        for thing in things
+        for name, values in listed.items()
+        if values
+        and thing.id not in memory.entities
+        and lexicon.attribute(name).applies_to(labels[thing.id])
+    }
+    answers = asker.ask(list(probes.values()), "Describing objects")
+    attributes: dict[str, list[Attribute]] = {}
+    for (key, name), probe in probes.items():
+        value, chance = _favourite(answers[probe], {lexicon.plain(v): v for v in listed[name]})
+        if chance >= LIKELY:
+            attributes.setdefault(key, []).append(Attribute(name=name, value=value))
+    return attributes
+
+
+def _relate(
+    memory: Memory, asker: Asker, method: Method, entities: tuple[Entity, ...], frames: list[int]
+) -> tuple[Relation, ...]:
+    labels = {entity.id: entity.label for entity in entities}
+    boxes = {f: {e.id: box for e in entities if (box := e.box_at(f))} for f in frames}
+    probes = {
+        pair: relation_probe(
+            (View(f, (boxes[f][pair.subject], boxes[f][pair.object])),),
+            [lexicon.spoken(labels[key]) for key in (pair.subject, pair.object)],
+            pair.predicates,
+        )
+        for f in frames
+        for pair in touching_pairs(f, boxes[f], labels, memory.ontology, method.pairs_per_keyframe)
+    }
+    answers = asker.ask(list(probes.values()), "Looking for interactions")
+    held: list[tuple[Pair, str]] = []
+    for pair, probe in probes.items():
+        phrases = {lexicon.predicate(name).phrase: name for name in pair.predicates}
+        predicate, chance = _favourite(answers[probe], phrases)
+        if chance >= LIKELY:
+            held.append((pair, predicate))
+    busy = {(pair.frame, frozenset((pair.subject, pair.object))) for pair, _ in held}
+    held += [
+        (pair, pair.predicates[0])
+        for f in frames
+        for pair in neighbours(f, boxes[f], memory.ontology)
+        if (f, frozenset((pair.subject, pair.object))) not in busy
+    ]
+    return _spans(memory, sorted(held, key=lambda item: item[0].frame))
+
+
+def _spans(memory: Memory, held: list[tuple[Pair, str]]) -> tuple[Relation, ...]:
+    """What holds on keyframes that follow each other is one relation, also across windows."""
+    keyframes = memory.footage.keyframes
+    previous = dict(zip(keyframes[1:], keyframes, strict=False))
+    latest = {
+        (link.subject, claim.value, link.object): Relation(**dict(link), predicate=claim.value)
+        for link in memory.relations.values()
+        for claim in memory.claims_of("rel", link.id)
+    }
+    ids = _ids("r", len(memory.relations))
+    relations: dict[str, Relation] = {}
+    for pair, predicate in held:
+        key = pair.subject, predicate, pair.object
+        if key in latest and latest[key].end == previous.get(pair.frame):
+            latest[key] = latest[key].model_copy(update={"end": pair.frame})
+        else:
+            latest[key] = Relation(
+                id=next(ids),
+                subject=pair.subject,
+                predicate=predicate,
+                object=pair.object,
+                start=pair.frame,
+                end=pair.frame,
+            )
+        relations[latest[key].id] = latest[key]
+    return tuple(relations.values())

@@ -1,0 +1,1 @@
+"""Vision models and detectors behind two small protocols."""

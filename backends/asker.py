@@ -1,0 +1,76 @@
+"""An agent's one way to a model: the reply cache in front, retries and counting behind."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+
+from pydantic import TypeAdapter
+
+from ..prompts import wording
+from ..video.working_copy import WorkingCopy
+from .cache import DiskCache, digest, picture_digest
+from .protocols import Answer, Detection, Detector, Probe, Usage, VisionModel
+
+ATTEMPTS = 2
+DETECTIONS = TypeAdapter(list[Detection])
+
+Progress = Callable[[str, float, float | None], None]
+"""What is being done, how much of it is, and out of how much."""
+
+
+@dataclass
+class Asker:
+    model: VisionModel
+    detector: Detector
+    copy: WorkingCopy
+    cache: DiskCache
+    count: Callable[[Usage], None]
+    progress: Progress
+    probes: int = 0
+    detections: int = 0
+
+    @property
+    def models_used(self) -> str | None:
+        used = [self.detector.name] * bool(self.detections) + [self.model.name] * bool(self.probes)
+        return " + ".join(dict.fromkeys(used)) or None
+
+    def ask(self, probes: Sequence[Probe], task: str) -> dict[Probe, Answer]:
+        """Every reply is cached the moment that it arrives, so a killed run repeats no call."""
+        frames = sorted({view.frame for probe in probes for view in probe.views})
+        pictures = {frame: picture_digest(self.copy.frame(frame)) for frame in frames}
+        keys = {probe: self._key(probe, pictures) for probe in probes}
+        answers = {
+            probe: Answer.model_validate_json(stored)
+            for probe, key in keys.items()
+            if (stored := self.cache.get(key))
+        }
+        missing = [probe for probe in keys if probe not in answers]
+        for attempt in range(ATTEMPTS):
+            if missing:
+                self.progress(task, len(keys) - len(missing), len(keys))
+            for reply in self.model.answer(missing, self.copy.frame, alone=attempt > 0):
+                good = {probe: a for probe, a in reply.answers.items() if not a.failure}
+                self.cache.put(
+                    {keys[probe]: a.model_dump_json().encode() for probe, a in good.items()}
+                )
+                self.count(reply.usage)
+                answers |= reply.answers
+                self.progress(task, len(answers), len(keys))
+            missing = [probe for probe in missing if probe not in answers or answers[probe].failure]
+        self.probes += len(keys)
+        return {probe: answers.get(probe, Answer(failure="no reply")) for probe in keys}
+
+    def _key(self, probe: Probe, pictures: dict[int, str]) -> str:
+        views = [(pictures[view.frame], view.subjects, view.zoom) for view in probe.views]
+        return digest(self.model.name, wording(), views, astuple(probe)[1:])
+
+    def detect(self, frame: int, labels: Sequence[str]) -> list[Detection]:
+        self.detections += 1
+        picture = self.copy.frame(frame)
+        wanted = list(labels) if self.detector.open_vocabulary else []
+        key = digest(self.detector.name, picture_digest(picture), wanted)
+        if stored := self.cache.get(key):
+            return DETECTIONS.validate_json(stored)
+        found, usage = self.detector.detect(picture, wanted)
+        self.cache.put({key: DETECTIONS.dump_json(found)})
+        self.count(usage)
+        return found

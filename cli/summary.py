@@ -1,0 +1,97 @@
+"""A session's status and findings, for reading."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from ..graph_flow.session import Session
+from ..graph_flow.status import Status
+from ..memory.errors import BackendError
+from ..memory.questions import question_for, queue, statement
+from .terminal import Bars, command, print_json, say
+
+MOST_LINES = 10
+
+
+def work(
+    open_session: Callable[[Bars], Session],
+    act: Callable[[Session], Status],
+    store: str | None,
+    as_json: bool,
+    whole: bool = False,
+) -> None:
+    """Do something that may set the agents to work, and tell what came of it."""
+    with Bars() as bars:
+        session = open_session(bars)
+        resume = command("resume", session.id, store=store)
+        bars.on_interrupt = f"Stopped. Nothing is lost; go on with: {resume}"
+        since = 0 if whole else session.memory.revision
+        try:
+            status = act(session)
+        except BackendError as error:
+            if as_json:
+                print_json(session.status().to_json())
+            raise BackendError(f"{error}. Go on with: {resume}") from error
+    if as_json:
+        print_json(status.to_json())
+        return
+    if whole:
+        _print_findings(session)
+    _print_corrections(session, since)
+    print_status(session, status, store)
+
+
+def _print_list(heading: str, lines: Iterable[str]) -> None:
+    if lines := list(lines):
+        say(heading, "bold")
+        for line in lines[:MOST_LINES]:
+            say(f"  {line}")
+        if len(lines) > MOST_LINES:
+            say(f"  and {len(lines) - MOST_LINES} more")
+        say()
+
+
+def _print_findings(session: Session) -> None:
+    memory, graph = session.memory, session.graph()
+    counts = Counter(entity.label for entity in graph.entities).most_common()
+    things = ", ".join(f"{label} ({count})" for label, count in counts) or "no objects"
+    claims = [memory.claim_of("rel", relation.id) for relation in graph.relations]
+    _print_list(
+        f"Found on {len(graph.keyframes)} keyframe(s)",
+        [things, *(f"{statement(memory, claim)} ({claim.status})" for claim in claims)],
+    )
+
+
+def _print_corrections(session: Session, since: int) -> None:
+    memory = session.memory
+    lines = []
+    for entry in memory.log():
+        if entry.revision > since and entry.claim in memory.claims:
+            said = statement(memory, memory.claims[entry.claim])
+            why = f"[{entry.actor}] {entry.reason}".strip()
+            if entry.operation == "rewrite":
+                lines.append(f"{entry.claim} changed from {entry.before}: {said}. {why}")
+            elif entry.operation == "reject":
+                lines.append(f"{entry.claim} rejected: {said}. {why}")
+    _print_list("Corrected", lines)
+
+
+def print_status(session: Session, status: Status, store: str | None) -> None:
+    say(f"Session {status.session} ({status.video}): {status.state}", "bold")
+    claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
+    say(f"  claims: {claims or 'none'}")
+    say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")
+    for warning in status.warnings:
+        say(f"  warning: {warning}", "yellow")
+    short = status.session[:8]
+    if status.state == "failed":
+        say(f"  {status.error}", "red")
+        say(f"Next: {command('resume', short, store=store)}")
+    elif status.state == "waiting":
+        question = question_for(session.memory, queue(session.memory)[0])
+        say()
+        say(f"{status.questions} question(s) wait for you. The first:", "bold")
+        say(f"  {question.text}  ({' / '.join(question.options)})")
+        say(f"Next: {command('answer', short, question.id, 'yes', store=store)}")
+        say(f"  or: {command('questions', short, store=store)}")
+    elif status.state == "done":
+        say(f"Next: {command('export', short, '-o', 'graph.json', store=store)}")

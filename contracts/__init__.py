@@ -1,0 +1,1 @@
+"""Who may change what, and the reducer that holds everyone to it."""

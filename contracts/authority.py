@@ -1,0 +1,59 @@
+"""The authority contracts of section III-A: one table, and the conditions that go with it."""
+
+from typing import Literal, get_args
+
+from ..memory.errors import ContractError
+from ..memory.operations import (
+    Accept,
+    AddEvidence,
+    Decision,
+    Escalate,
+    Initialise,
+    Open,
+    Operation,
+    Propose,
+    Reject,
+    Rewrite,
+    Schedule,
+)
+from ..memory.state import Memory
+
+Verifier = Literal["local_grounding", "temporal_consistency", "global_audit"]
+Role = Literal["memory_constructor", Verifier, "arbitration", "human_supervisor"]
+VERIFIERS: tuple[Verifier, ...] = get_args(Verifier)
+
+AUTHORITY: dict[Role, tuple[type, ...]] = {
+    "memory_constructor": (Open, Initialise),
+    "local_grounding": (AddEvidence, Propose),
+    "temporal_consistency": (AddEvidence, Propose),
+    "global_audit": (AddEvidence, Propose),
+    "arbitration": (Accept, Reject, Rewrite, Escalate, Schedule),
+    "human_supervisor": get_args(get_args(Operation)[0]),
+}
+
+
+def authorise(role: Role, operation: Operation, memory: Memory) -> None:
+    """Raise ContractError unless this role may do this to this memory."""
+    if not isinstance(operation, AUTHORITY[role]):
+        raise ContractError(f"{role} may not {operation.op}")
+    if not memory.opened and not isinstance(operation, Open):
+        raise ContractError("the session has no video yet")
+    if isinstance(operation, AddEvidence) and operation.evidence.role != role:
+        raise ContractError(f"{role} may not give evidence as {operation.evidence.role}")
+    if role == "arbitration" and isinstance(operation, Decision):
+        _authorise_arbiter(operation, memory)
+
+
+def _authorise_arbiter(decision: Decision, memory: Memory) -> None:
+    claim = memory.claims.named(decision.claim)
+    if claim.locked:
+        raise ContractError(f"{claim.id} is locked")
+    if not memory.stored["evidence"].get(claim.id):
+        raise ContractError(f"{claim.id} has no evidence to decide on")
+    if isinstance(decision, Reject) and claim.type == "exist" and vouched_for(memory, claim.about):
+        raise ContractError(f"rejecting {claim.about} would retire a locked claim")
+
+
+def vouched_for(memory: Memory, entity: str) -> bool:
+    """Whether a person has confirmed something about an entity, and so that it is there."""
+    return any(claim.locked and claim.status != "rejected" for claim in memory.claims_on(entity))

@@ -1,0 +1,71 @@
+"""The state's reducer, where the contracts are enforced.
+
+It holds no threshold and reads no clock, because later releases replay stored writes through it.
+It does not raise on a bad write either: that would make the thread unreadable for good.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langgraph.channels.delta import DeltaChannel
+from langgraph.checkpoint.base import PendingWrite
+
+from ..memory.draft import Draft
+from ..memory.errors import ContractError, InputError
+from ..memory.provenance import Stamp
+from ..memory.record import Json
+from ..memory.state import Memory
+from .authority import VERIFIERS, authorise
+from .writes import Write, unseal
+
+UNSTAMPED = Stamp(role="unknown", actor="unknown", time="1970-01-01T00:00:00+00:00")
+
+
+def commit(memory: Memory, write: Write) -> Memory:
+    """The memory after all of a write's operations. Raises if any one of them is refused."""
+    # The verifiers run side by side, so their writes do not outdate each other's.
+    if not memory.stored["last_decision"] <= write.base <= memory.revision:
+        raise ContractError(
+            f"written for revision {write.base}, but the memory is at {memory.revision}"
+        )
+    draft = Draft(memory, Stamp(**dict(write)), by_human=write.role == "human_supervisor")
+    for operation in write.operations:
+        authorise(write.role, operation, draft)
+        operation.apply(draft)
+        draft.finish_operation(operation.op, operation.reason)
+    if write.role not in VERIFIERS:
+        draft.stored["last_decision"] = draft.revision
+    return Memory(draft.stored)
+
+
+def reduce(stored: Json, values: Sequence[Any]) -> Json:
+    memory = Memory(stored)
+    for value in values:
+        write = None
+        try:
+            write = unseal(value)
+            memory = commit(memory, write)
+        except (ContractError, InputError) as error:
+            memory = _with_refusal(memory, write, str(error))
+    return memory.stored
+
+
+def _with_refusal(memory: Memory, write: Write | None, reason: str) -> Memory:
+    log = memory.stored["log"]
+    # A write without a stamp has no time of its own, and is dated like the entry before it.
+    stamp = Stamp(**dict(write)) if write else UNSTAMPED
+    entry = stamp.to_json() | ({"time": log[-1]["time"]} if log and not write else {})
+    entry |= {"revision": memory.revision, "operation": "refused", "reason": reason}
+    return Memory(memory.stored | {"log": [*log, entry | {"effects": [], "changes": []}]})
+
+
+class MemoryChannel(DeltaChannel[Json]):
+    """Stores writes instead of whole memories, and lets no `Overwrite` past the reducer."""
+
+    def update(self, values: Sequence[Any]) -> bool:
+        if values:
+            self.value = self.reducer(self.value if self.is_available() else {}, values)
+        return bool(values)
+
+    def replay_writes(self, writes: Sequence[PendingWrite]) -> None:
+        self.update([value for _, _, value in writes])

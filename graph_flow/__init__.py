@@ -1,0 +1,1 @@
+"""The LangGraph graph, its store, and Session: the one door to both."""

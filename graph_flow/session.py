@@ -1,0 +1,121 @@
+"""Session: the one door to a video's memory, for the command line, the page and scripts."""
+
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from ..backends.asker import Progress
+from ..memory.errors import ConflictError, InputError
+from ..memory.projection import scene_graph
+from ..memory.provenance import LogEntry
+from ..memory.questions import Question, question_for, queue
+from ..memory.scene import SceneGraph
+from ..memory.state import Memory
+from .exporting import Export, export
+from .nodes import Workshop, silent
+from .runner import Runner
+from .settings import Settings
+from .status import Status, status_of
+from .store import Store
+from .supervision import Answer, Edit, operations_for
+
+StoreLike = Store | str | Path | None
+
+
+def _as_store(store: StoreLike) -> Store:
+    return store if isinstance(store, Store) else Store(store)
+
+
+class Session:
+    """A stored session. Any number of these, in any number of processes, may be open at once."""
+
+    def __init__(self, id: str, store: StoreLike = None, *, progress: Progress = silent) -> None:
+        self.store = _as_store(store)
+        self.id = self.store.find(id).id
+        self._runner = Runner(self.id, Workshop(self.store, progress))
+
+    @classmethod
+    def create(
+        cls,
+        video: str | Path,
+        *,
+        graph: str | Path | None = None,
+        settings: Settings | None = None,
+        store: StoreLike = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Make a session without running it. `resume` then does the work."""
+        store, id = _as_store(store), str(uuid4())
+        request = {
+            "video": str(Path(video).expanduser().absolute()),
+            "graph": str(Path(graph).expanduser().absolute()) if graph else None,
+            "settings": (settings or Settings()).to_json(),
+        }
+        store.register(id, request)
+        return cls(id, store, progress=progress)
+
+    @classmethod
+    def all(cls, store: StoreLike = None) -> list[Self]:
+        """The newest first."""
+        store = _as_store(store)
+        return [cls(row.id, store) for row in store.sessions()]
+
+    def run(self) -> Status:
+        """Build and verify a new session. If its input is refused, no session is left behind."""
+        try:
+            return self.resume()
+        except InputError:
+            if not self.memory.opened:
+                self.delete()
+            raise
+
+    def resume(self) -> Status:
+        """Let the agents finish whatever is left for them, if anything."""
+        self._runner.work()
+        return self.status()
+
+    @property
+    def memory(self) -> Memory:
+        return self._runner.memory()
+
+    def status(self) -> Status:
+        # Asked first: a run that ends meanwhile must not be taken for one that died.
+        working = self.store.is_working(self.id)
+        return status_of(self.store.find(self.id), self.memory, self.store.usage(self.id), working)
+
+    def graph(self) -> SceneGraph:
+        return scene_graph(self.memory)
+
+    def questions(self) -> list[Question]:
+        """The open questions, most useful first."""
+        memory = self.memory
+        return [question_for(memory, claim) for claim in queue(memory)]
+
+    def log(self, claim: str | None = None) -> list[LogEntry]:
+        memory = self.memory
+        entries = memory.log(claim)
+        if claim is not None and not entries:
+            memory.claims.named(claim)
+        return entries
+
+    def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
+        return self.apply(Answer(question=question, value=value), supervisor=supervisor)
+
+    def apply(self, edit: Edit, *, supervisor: str | None = None, wait: bool = True) -> Status:
+        """Store a person's edit, then re-verify what depends on it.
+
+        Without `wait` it returns once the edit is on disk, and leaves the rest to `resume`.
+        """
+        with self.store.lock(self.id, "write"):
+            operations_for(self.memory, edit)
+            self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
+        return self.resume() if wait else self.status()
+
+    def export(self, format: str = "json") -> Export:
+        return export(self.memory, self.store.working_copy(self.id), format)
+
+    def delete(self) -> None:
+        if self.store.is_working(self.id):
+            raise ConflictError(f"session {self.id} is running: stop it first")
+        with self.store.lock(self.id, "work"), self.store.lock(self.id, "write"):
+            self.store.delete(self.id)

@@ -1,0 +1,37 @@
+"""The graph's input and state."""
+
+from typing import Annotated
+
+from langgraph.channels import EphemeralValue
+from pydantic import Field
+
+# On Python 3.11, typing's own TypedDict leaves Studio without a schema.
+from typing_extensions import TypedDict
+
+from ..contracts.reducer import MemoryChannel, reduce
+from ..memory.record import Json
+from ..memory.state import Memory
+
+WRITES_BETWEEN_SNAPSHOTS = 500
+"""A snapshot is as large as the memory; without any, opening replays every write."""
+
+
+class Input(TypedDict, total=False):
+    video: Annotated[str, Field(description="The path of a video or picture, to start a session.")]
+    graph: Annotated[str | None, Field(description="The path of annotations to start from.")]
+    edit: Annotated[Json | None, Field(description="An edit to the session that exists.")]
+    supervisor: Annotated[str | None, Field(description="Whose edit it is.")]
+
+
+class State(TypedDict, total=False):
+    video: str
+    graph: str | None
+    edit: Annotated[Json | None, EphemeralValue]
+    supervisor: Annotated[str | None, EphemeralValue]
+    problem: Annotated[str | None, EphemeralValue]
+    """Why the person's last answer or edit was refused."""
+    memory: Annotated[Json, MemoryChannel(reduce, snapshot_frequency=WRITES_BETWEEN_SNAPSHOTS)]
+
+
+def memory_of(state: State) -> Memory:
+    return Memory(state.get("memory"))

@@ -1,0 +1,22 @@
+"""IMPACT-CYCLE's public names. docs/python.md lists what is promised of them.
+
+They load on first use, so that `impact-cycle --help` does not wait for LangGraph.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .graph_flow.session import Session
+    from .graph_flow.settings import Settings
+    from .memory.errors import BackendError, ConflictError, ImpactCycleError, InputError
+
+__all__ = ["BackendError", "ConflictError", "ImpactCycleError", "InputError", "Session", "Settings"]
+
+_HOMES = {"Session": ".graph_flow.session", "Settings": ".graph_flow.settings"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, ".memory.errors"), __name__), name)

@@ -1,0 +1,67 @@
+"""The typed claims C of Eq. 3, and the evidence Z of Eq. 6."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .record import Record
+
+ClaimType = Literal["exist", "label", "attr", "rel"]
+Status = Literal["unverified", "accepted", "rejected", "escalated"]
+Verdict = Literal[-1, 0, 1]
+Source = Literal["model", "detector", "geometry", "lexicon"]
+
+PRESENT = "present"
+"""The value of every existence claim."""
+UNKNOWN_LABEL = "unknown"
+"""What an entity is called once its label is rejected and no other is given."""
+
+
+class Claim(Record):
+    id: str
+    type: ClaimType
+    about: str
+    """An entity's id, or a relation's for `rel`."""
+    name: str | None = None
+    """Which attribute, for `attr`."""
+    value: str
+    status: Status = "unverified"
+    belief: float = 0.5
+    locked: bool = False
+    reason: str = ""
+    """Why it has this status."""
+    prior: float | None = None
+    """The score that its maker gave it."""
+    start: int = 0
+    """The frame where its subject first appears, which assigns it to a window."""
+    due: int = 0
+    """The round of verification that it waits for, or 0."""
+    priority: float = 0.0
+    candidates: tuple[str, ...] = ()
+    """Other values to offer a person."""
+    rewrites: int = 0
+
+
+class Evidence(Record):
+    role: str
+    claim: str
+    value: str
+    """The value that was examined."""
+    round: int = 1
+    verdict: Verdict
+    confidence: float = Field(ge=0, le=1)
+    support: float | None = Field(default=None, ge=0, le=1)
+    """The raw chance that the source gave to `value`. None if it could not tell."""
+    alternatives: dict[str, float] = {}
+    """The chance that it gave to the likeliest other values."""
+    reason: str = ""
+    frames: tuple[int, ...] = ()
+    source: Source = "model"
+    valid: bool = True
+    """False when the probe failed, which is not the same as abstaining."""
+
+    @property
+    def candidate(self) -> str | None:
+        """The correction that this evidence speaks for: o in Eq. 11."""
+        best = max(self.alternatives, key=self.alternatives.__getitem__, default=None)
+        return best if best and self.alternatives[best] > (self.support or 0) else None

@@ -1,0 +1,111 @@
+"""A working copy of a memory, which operations change and which records every change."""
+
+from collections.abc import Container
+from typing import Any
+
+from .claims import PRESENT, Claim, ClaimType
+from .provenance import TABLES, Stamp, TableName, difference
+from .record import Json
+from .scene import ClaimSummary, Entity, Link, Relation, Track
+from .state import Memory
+
+
+class Draft(Memory):
+    """Rows are replaced and never edited, so the memory that it was made from stays as it was."""
+
+    def __init__(self, base: Memory, stamp: Stamp, by_human: bool) -> None:
+        copies = {part: base.stored[part].copy() for part in (*TABLES, "serials", "log")}
+        super().__init__(base.stored | copies | {"revision": base.revision + 1})
+        self.by_human = by_human
+        self._stamp = stamp.to_json()
+        self._originals: dict[tuple[TableName, str], Json | None] = {}
+        self._effects: list[Json] = []
+
+    def put(self, table: TableName, key: str, row: Json | None) -> None:
+        rows = self.stored[table]
+        self._originals.setdefault((table, key), rows.get(key))
+        if table == "header":
+            for parsed in ("footage", "ontology"):
+                vars(self).pop(parsed, None)
+        if table == "claims" and (row is None or row["about"] != rows.get(key, {}).get("about")):
+            vars(self).pop("_claim_ids", None)
+        if row is None:
+            rows.pop(key, None)
+        else:
+            rows[key] = row
+
+    def update(self, table: TableName, key: str, **fields: Any) -> None:
+        self.put(table, key, self.stored[table].get(key, {}) | fields)
+
+    def new_id(self, prefix: str, taken: Container[str]) -> str:
+        """Counters survive a rollback, so an id in the log never comes to mean something else."""
+        serials = self.stored["serials"]
+        while True:
+            serials[prefix] = serials.get(prefix, 0) + 1
+            if (candidate := f"{prefix}{serials[prefix]}") not in taken:
+                return candidate
+
+    def add_claim(
+        self,
+        type_: ClaimType,
+        about: str,
+        value: str,
+        known: ClaimSummary | None = None,
+        **more: Any,
+    ) -> None:
+        """A person's claim is settled at once. Any other waits for the first round."""
+        claim = Claim(id=known.id if known else "", type=type_, about=about, value=value, **more)
+        if known and known.locked:
+            state = {"status": known.status, "belief": known.belief, "locked": True}
+        elif self.by_human:
+            state = {"status": "accepted", "belief": 1.0, "locked": True}
+        else:
+            state = {"due": 1, "belief": 0.5 if claim.prior is None else claim.prior}
+        key = claim.id or self.new_id("c", self.stored["claims"])
+        self.put("claims", key, claim.to_json() | state | {"id": key})
+
+    def add_entity(self, entity: Entity) -> list[Json]:
+        """Store its track, and give the claims that it decomposes into (Eq. 3)."""
+        self.put("entities", entity.id, Track(**dict(entity)).to_json())
+        shared = {"about": entity.id, "start": entity.boxes[0].frame if entity.boxes else 0}
+        return [
+            shared | {"type_": "exist", "value": PRESENT, "prior": entity.score},
+            shared | {"type_": "label", "value": entity.label, "prior": entity.score},
+            *(shared | {"type_": "attr", **dict(attribute)} for attribute in entity.attributes),
+        ]
+
+    def add_relation(self, relation: Relation) -> Json:
+        """Store its link, and give its claim."""
+        self.put("relations", relation.id, Link(**dict(relation)).to_json())
+        return {
+            "type_": "rel",
+            "about": relation.id,
+            "value": relation.predicate,
+            "prior": relation.score,
+            "start": relation.start,
+        }
+
+    def note(self, **effect: Any) -> None:
+        """Add a line to the log that the changed claims alone would not give."""
+        self._effects.append(effect)
+
+    def finish_operation(self, operation: str, reason: str) -> None:
+        changes = []
+        for (table, key), before in self._originals.items():
+            after = self.stored[table].get(key)
+            if before == after:
+                continue
+            changes.append([table, key, *difference(before, after)])
+            if table == "claims":
+                self.note(
+                    claim=key,
+                    before=before and before["value"],
+                    after=after and after["value"],
+                    status=after and after["status"],
+                )
+        self.stored["log"].append(
+            self._stamp
+            | {"revision": self.revision, "operation": operation, "reason": reason}
+            | {"effects": self._effects, "changes": changes}
+        )
+        self._originals, self._effects = {}, []

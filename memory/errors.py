@@ -1,0 +1,32 @@
+"""Errors whose message is meant for the user, sorted by whose move it is."""
+
+from pydantic import ValidationError
+
+
+class ImpactCycleError(Exception):
+    """A failure that one line explains."""
+
+
+class InputError(ImpactCycleError):
+    """A file, setting or request is wrong. Nothing was changed."""
+
+
+class ConflictError(InputError):
+    """The request was made against a state that the session has since left."""
+
+
+class ContractError(ImpactCycleError):
+    """A role tried something outside its authority."""
+
+
+class BackendError(ImpactCycleError):
+    """A model could not be used. The session can be resumed."""
+
+
+def first_problem(error: ValidationError) -> str:
+    """Pydantic's report as one line: where, and what is wrong there."""
+    problem = error.errors()[0]
+    place = ".".join(str(part) for part in problem["loc"])
+    message = problem["msg"].removeprefix("Value error, ")
+    more = f" (and {error.error_count() - 1} more)" if error.error_count() > 1 else ""
+    return f"{place}: {message}{more}" if place else f"{message}{more}"

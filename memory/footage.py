@@ -1,0 +1,51 @@
+"""What the memory knows of the video itself: size, clock, segments and keyframes."""
+
+from bisect import bisect_left, bisect_right
+
+from .record import Record
+
+
+class Segment(Record):
+    """A stretch of one shot that is either moving or stable. `end` is inclusive."""
+
+    start: int
+    end: int
+    shot: int
+    dynamic: bool
+
+
+class Footage(Record):
+    source: str
+    """Where the file was when the session began. Nothing reads it after ingest."""
+    width: int
+    height: int
+    frames: int
+    clock: tuple[tuple[int, float], ...]
+    """(frame, seconds) wherever the frame rate changes; time is linear in between."""
+    samples: tuple[int, ...]
+    """The source frames that the working copy holds, in its order."""
+    segments: tuple[Segment, ...]
+    keyframes: tuple[int, ...]
+
+    def time_of(self, frame: int) -> float:
+        if len(self.clock) == 1:
+            return 0.0
+        after = bisect_right(self.clock, frame, 1, len(self.clock) - 1, key=lambda knot: knot[0])
+        (first, start), (last, end) = self.clock[after - 1 : after + 1]
+        return round(start + (end - start) * (frame - first) / (last - first), 3)
+
+    def segment_of(self, frame: int) -> Segment:
+        return self.segments[bisect_right(self.segments, frame, 1, key=lambda s: s.start) - 1]
+
+    def samples_between(self, start: int, end: int) -> tuple[int, ...]:
+        return self.samples[bisect_left(self.samples, start) : bisect_right(self.samples, end)]
+
+    def nearest_sample(self, frame: int) -> int:
+        after = bisect_left(self.samples, frame)
+        return min(self.samples[max(after - 1, 0) : after + 1], key=lambda s: abs(s - frame))
+
+    def window_of(self, frame: int, seconds: float) -> int:
+        """Which window of about `seconds` a frame is in. Windows are equal, so none is a stub."""
+        duration = self.time_of(self.frames - 1)
+        count = max(round(duration / seconds), 1)
+        return min(int(self.time_of(frame) / duration * count), count - 1) if duration else 0

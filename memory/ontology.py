@@ -1,0 +1,97 @@
+"""The values that a claim may take: O(c) in Eq. 11."""
+
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+from importlib.resources import files
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, StringConstraints, model_validator
+
+from .errors import InputError
+from .lexicon import plain, senses
+from .record import Record
+
+BUILT_IN = ("coco", "vidor", "pvsg")
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class Ontology(Record):
+    model_config = ConfigDict(extra="forbid")
+
+    labels: tuple[Name, ...]
+    predicates: tuple[Name, ...]
+    attributes: dict[Name, tuple[Name, ...]] = {}
+    """The values of each attribute."""
+    synonyms: dict[Name, tuple[Name, ...]] = {}
+    """Other words for a label, a detector's among them."""
+    groups: dict[Name, tuple[Name, ...]] = {}
+    """Labels that are easily taken for each other."""
+    exclusions: tuple[tuple[Name, ...], ...] = ()
+    """Predicates of which only one can hold for a pair at a time."""
+
+    @model_validator(mode="after")
+    def _refer_to_listed_names(self) -> Self:
+        for where, names, known in (
+            ("synonyms", self.synonyms, self.labels),
+            ("groups", [label for group in self.groups.values() for label in group], self.labels),
+            ("exclusions", [name for group in self.exclusions for name in group], self.predicates),
+        ):
+            if unknown := [name for name in names if name not in known]:
+                raise ValueError(f"{where} names {unknown[0]!r}, which is not listed")
+        return self
+
+    @classmethod
+    def built_in(cls, name: str) -> Self:
+        file = files(__package__).joinpath("ontologies", f"{name}.toml")
+        return cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
+
+    def words_for(self, label: str) -> list[str]:
+        return list(dict.fromkeys([*senses(label), *map(plain, self.synonyms.get(label, ()))]))
+
+    @cached_property
+    def _meanings(self) -> dict[str, tuple[str, ...]]:
+        return (
+            {plain(group): labels for group, labels in self.groups.items()}
+            | {word: (label,) for label in self.labels for word in self.words_for(label)}
+            | {plain(label): (label,) for label in self.labels}
+        )
+
+    def labels_meant_by(self, word: str) -> tuple[str, ...]:
+        """A detector's `person` is one label in COCO, three in VidOR, and none in some."""
+        return self._meanings.get(plain(word), ())
+
+    def group_of(self, label: str) -> tuple[str, ...]:
+        return next((group for group in self.groups.values() if label in group), (label,))
+
+    def excluded_by(self, predicate: str) -> list[str]:
+        groups = (group for group in self.exclusions if predicate in group)
+        return [other for group in groups for other in group if other != predicate]
+
+    def including(
+        self, labels: Iterable[str], predicates: Iterable[str], values: Iterable[tuple[str, str]]
+    ) -> "Ontology":
+        attributes = dict(self.attributes)
+        for name, value in values:
+            attributes[name] = tuple(dict.fromkeys([*attributes.get(name, ()), value]))
+        wider = {
+            "labels": tuple(dict.fromkeys([*self.labels, *labels])),
+            "predicates": tuple(dict.fromkeys([*self.predicates, *predicates])),
+            "attributes": attributes,
+        }
+        return Ontology.model_validate(self.model_dump() | wider)
+
+
+def spelt_as_listed(value: str, listed: Iterable[str], what: str) -> str:
+    """The ontology's own spelling of what a person typed."""
+    listed = list(listed)
+    if value in listed:
+        return value
+    spellings = {plain(name): name for name in listed}
+    if plain(value) in spellings:
+        return spellings[plain(value)]
+    near = get_close_matches(plain(value), spellings, n=1)
+    hint = f"; did you mean {spellings[near[0]]!r}?" if near else ""
+    raise InputError(f"{value!r} is not among the ontology's {what}{hint}")

@@ -1,0 +1,57 @@
+"""What every operation is."""
+
+from abc import abstractmethod
+
+from pydantic import ConfigDict, Field
+
+from ..claims import Claim
+from ..draft import Draft
+from ..errors import InputError
+from ..record import Record
+from ..state import Memory
+
+
+class BaseOperation(Record):
+    """Stored operations are replayed by later releases, so `apply` must never change its effect."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    op: str
+    reason: str = Field(default="", max_length=2000)
+
+    @abstractmethod
+    def apply(self, draft: Draft) -> None:
+        """Change the draft, or raise InputError."""
+
+
+def live_claim(memory: Memory, key: str) -> Claim:
+    claim = memory.claims.named(key)
+    if claim.type != "exist":
+        for entity in memory.subjects_of(claim):
+            require_live_entity(memory, entity)
+    return claim
+
+
+def require_live_entity(memory: Memory, entity: str) -> None:
+    memory.entities.named(entity)
+    if (existence := memory.claim_of("exist", entity)).status == "rejected":
+        raise InputError(f"entity {entity} is rejected: accept its claim {existence.id} first")
+
+
+def require_frame(memory: Memory, frame: int) -> None:
+    if frame >= memory.footage.frames:
+        raise InputError(f"frame {frame} is past the last, {memory.footage.frames - 1}")
+
+
+def admit_value(draft: Draft, claim: Claim, value: str, new: bool) -> None:
+    """Hold a value to the ontology, unless a person means to extend that."""
+    if value in draft.allowed_values(claim):
+        return
+    if not (new and draft.by_human):
+        raise InputError(f"{value!r} is not in the ontology")
+    wider = draft.ontology.including(
+        labels=[value] if claim.type == "label" else [],
+        predicates=[value] if claim.type == "rel" else [],
+        values=[(claim.name, value)] if claim.name else [],
+    )
+    draft.update("header", "session", ontology=wider.to_json())

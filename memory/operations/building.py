@@ -1,0 +1,87 @@
+"""Operations that set a session up."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from ..draft import Draft
+from ..errors import InputError
+from ..footage import Footage
+from ..ontology import Ontology
+from ..record import Json
+from ..scene import ClaimSummary, SceneGraph, Track
+from .base import BaseOperation
+
+
+class Open(BaseOperation):
+    """Give a new memory its video, ontology and settings."""
+
+    op: Literal["open"] = "open"
+    footage: Footage
+    ontology: Ontology
+    settings: dict[str, JsonValue]
+    imported: bool = False
+    """Whether the graph comes from the user's file."""
+    warnings: tuple[str, ...] = ()
+
+    def apply(self, draft: Draft) -> None:
+        if draft.opened:
+            raise InputError("the session already has its video")
+        fields = self.model_dump(mode="json", exclude={"op", "reason"})
+        draft.put("header", "session", fields | {"unread_keyframes": list(self.footage.keyframes)})
+
+
+class Initialise(BaseOperation):
+    """Add what some keyframes show. An id that is already there is continued, not replaced."""
+
+    op: Literal["initialise"] = "initialise"
+    graph: SceneGraph
+    keyframes: tuple[int, ...]
+
+    def apply(self, draft: Draft) -> None:
+        if draft.built or not draft.opened:
+            raise InputError("the memory can be initialised only while it is being built")
+        claims: list[Json] = []
+        for entity in self.graph.entities:
+            if entity.id in draft.entities:
+                track = draft.entities[entity.id]
+                boxes = {seen.frame: seen for seen in track.boxes + entity.boxes}
+                longer = Track(id=track.id, score=track.score, boxes=tuple(boxes.values()))
+                draft.update("entities", entity.id, **longer.to_json())
+            else:
+                claims += draft.add_entity(entity)
+        for relation in self.graph.relations:
+            if relation.id in draft.relations:
+                draft.update("relations", relation.id, end=relation.end)
+            else:
+                claims.append(draft.add_relation(relation))
+        self._add_claims(draft, claims)
+        unread = [f for f in draft.header["unread_keyframes"] if f not in self.keyframes]
+        draft.update("header", "session", unread_keyframes=unread)
+
+    def _add_claims(self, draft: Draft, claims: list[Json]) -> None:
+        """A graph that was exported before keeps its claims' ids, and what people decided."""
+        exported: dict[tuple[object, ...], ClaimSummary] = {
+            (c.type, c.about, c.name, c.value): c
+            for c in self.graph.claims
+            if c.status != "rejected" and c.id not in draft.claims
+        }
+        pairs = [
+            (exported.pop((c["type_"], c["about"], c.get("name"), c["value"]), None), c)
+            for c in claims
+        ]
+        # Known ids first, so that no new id takes one of them.
+        for known, claim in sorted(pairs, key=lambda pair: pair[0] is None):
+            draft.add_claim(known=known, **claim)
+
+
+class Configure(BaseOperation):
+    """Change some of the session's settings."""
+
+    op: Literal["configure"] = "configure"
+    settings: dict[str, JsonValue]
+
+    def apply(self, draft: Draft) -> None:
+        current = draft.header["settings"]
+        draft.note(before={name: current.get(name) for name in self.settings}, after=self.settings)
+        draft.update("header", "session", settings=current | self.settings)

@@ -1,0 +1,66 @@
+"""Going back. The log is kept: the way back is itself a new entry."""
+
+from typing import Literal
+
+from pydantic import PositiveInt
+
+from ..draft import Draft
+from ..errors import InputError
+from ..provenance import patched
+from ..state import Memory
+from .base import BaseOperation
+
+NOT_UNDONE = {"refused", "configure"}
+
+
+class Rollback(BaseOperation):
+    """Return to the graph of an earlier revision. The agents do not redo what this takes back."""
+
+    op: Literal["rollback"] = "rollback"
+    revision: PositiveInt
+
+    def apply(self, draft: Draft) -> None:
+        if self.revision >= draft.revision:
+            raise InputError(
+                f"there is no revision {self.revision}: the last is {draft.revision - 1}"
+            )
+        _restore(draft, self.revision)
+        for key, row in list(draft.stored["claims"].items()):
+            if row["due"]:
+                draft.update("claims", key, due=0)
+
+
+class Undo(BaseOperation):
+    """Take back the last thing that a person did, with all that the agents made of it."""
+
+    op: Literal["undo"] = "undo"
+
+    def apply(self, draft: Draft) -> None:
+        revision = undoable_revision(draft)
+        if revision is None:
+            raise InputError("there is nothing to undo")
+        _restore(draft, revision - 1)
+
+
+def undoable_revision(memory: Memory) -> int | None:
+    """The last revision by a person that no undo has taken back."""
+    standing: list[int] = []
+    for entry in memory.stored["log"]:
+        if entry["role"] != "human_supervisor" or entry["operation"] in NOT_UNDONE:
+            continue
+        if entry["operation"] == "undo":
+            standing.pop()
+        elif entry["revision"] not in standing[-1:]:
+            standing.append(entry["revision"])
+    return standing[-1] if standing else None
+
+
+def _restore(draft: Draft, revision: int) -> None:
+    draft.note(before=draft.revision - 1, after=revision)
+    for entry in reversed(draft.stored["log"]):
+        if entry["revision"] <= revision:
+            break
+        for table, key, before, after in entry["changes"]:
+            # The video and the settings are not beliefs, and stay.
+            if table != "header":
+                draft.put(table, key, patched(draft.stored[table].get(key), after, before))

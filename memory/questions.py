@@ -1,0 +1,96 @@
+"""Claims in plain words, and escalated claims as questions for a person."""
+
+from . import lexicon
+from .claims import UNKNOWN_LABEL, Claim
+from .errors import ConflictError, InputError
+from .geometry import Box
+from .operations import Accept, Reject, Rewrite
+from .record import Record
+from .sightings import sightings
+from .state import Memory
+
+
+class Question(Record):
+    id: str
+    claim: str
+    text: str
+    options: tuple[str, ...]
+    frame: int
+    boxes: tuple[Box, ...]
+    """Where its subjects are on that frame."""
+
+
+def noun(memory: Memory, entity: str) -> str:
+    label = memory.label_of(entity)
+    return "object" if label == UNKNOWN_LABEL else lexicon.spoken(label)
+
+
+def _subject_and_rest(memory: Memory, claim: Claim) -> tuple[str, str]:
+    first, *second = (f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim))
+    if claim.type == "exist":
+        return first, "really there"
+    if claim.type == "label":
+        return claim.about, lexicon.with_article(claim.value)
+    if claim.type == "attr":
+        return first, lexicon.spoken(claim.value)
+    return first, f"{lexicon.predicate(claim.value).phrase} {second[0]}"
+
+
+def statement(memory: Memory, claim: Claim) -> str:
+    return " is ".join(_subject_and_rest(memory, claim))
+
+
+def question_id(claim: Claim) -> str:
+    """A rewritten claim asks something else, so an answer to its old question no longer fits."""
+    return f"q-{claim.id}" + (f".{claim.rewrites}" if claim.rewrites else "")
+
+
+def queue(memory: Memory) -> list[Claim]:
+    """The claims that wait for a person, most useful first."""
+    rows = memory.stored["claims"].items()
+    escalated = (memory.claims[key] for key, row in rows if row["status"] == "escalated")
+    return sorted((c for c in escalated if not memory.is_retired(c)), key=lambda c: -c.priority)
+
+
+def question_for(memory: Memory, claim: Claim) -> Question:
+    seen = sightings(memory, claim)[0]
+    when = f" at {memory.footage.time_of(seen.frame):.1f} s" if memory.footage.frames > 1 else ""
+    return Question(
+        id=question_id(claim),
+        claim=claim.id,
+        text=f"Is {' '.join(_subject_and_rest(memory, claim))}{when}?",
+        options=tuple(dict.fromkeys(["yes", "no", *claim.candidates])),
+        frame=seen.frame,
+        boxes=seen.boxes,
+    )
+
+
+def decision_for(memory: Memory, question: str, value: str) -> Accept | Reject | Rewrite:
+    """What an answer means. Refuses one that is invalid, stale or repeated."""
+    claim = next((claim for claim in queue(memory) if question_id(claim) == question), None)
+    if claim is None:
+        raise _why_not_open(memory, question)
+    options = question_for(memory, claim).options
+    choice = next((o for o in options if lexicon.plain(o) == lexicon.plain(value)), None)
+    if choice is None:
+        raise InputError(
+            f"{value!r} is not an answer to {question}: choose from {', '.join(options)}"
+        )
+    reason = f"answered {choice} to {question}"
+    if choice in ("yes", "no"):
+        return (Accept if choice == "yes" else Reject)(claim=claim.id, reason=reason)
+    return Rewrite(claim=claim.id, value=choice, reason=reason)
+
+
+def _why_not_open(memory: Memory, question: str) -> InputError:
+    key = question.removeprefix("q-")
+    claim = memory.claims.get(key) or memory.claims.get(key.rpartition(".")[0])
+    if claim is None or key == question:
+        return InputError(f"there is no question {question!r}")
+    if memory.is_retired(claim):
+        why = "an entity that it asks about was rejected"
+    elif claim.locked:
+        why = f"it was already answered, and {claim.id} is {claim.status}"
+    else:
+        why = f"{claim.id} is now {claim.status} as {claim.value!r}"
+    return ConflictError(f"question {question} is not open: {why}")

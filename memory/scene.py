@@ -1,0 +1,159 @@
+"""The scene graph G as one value. It is also the graph file, and what every format converts to."""
+
+from bisect import bisect_left
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, NonNegativeInt, field_validator, model_validator
+
+from .claims import ClaimType, Status
+from .geometry import Box, rounded
+from .ontology import Name
+from .record import Record
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Part(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class FrameBox(_Part):
+    frame: NonNegativeInt
+    box: Box
+
+    @field_validator("box")
+    @classmethod
+    def _corners_in_order(cls, box: Box) -> Box:
+        if box[0] > box[2] or box[1] > box[3]:
+            raise ValueError(f"{list(box)} is not x1, y1, x2, y2 (is it x, y, width, height?)")
+        return box
+
+
+class Track(_Part):
+    """Where an entity is. What it is, is said by its claims."""
+
+    id: Name
+    score: Chance | None = None
+    boxes: tuple[FrameBox, ...] = ()
+
+    @field_validator("boxes")
+    @classmethod
+    def _one_box_a_frame(cls, boxes: tuple[FrameBox, ...]) -> tuple[FrameBox, ...]:
+        if twice := _repeated([seen.frame for seen in boxes]):
+            raise ValueError(f"frame {twice[0]} has two boxes")
+        return tuple(sorted(boxes, key=lambda seen: seen.frame))
+
+    def box_at(self, frame: int) -> Box | None:
+        """The box given for exactly this frame."""
+        at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)
+        return (
+            self.boxes[at].box if at < len(self.boxes) and self.boxes[at].frame == frame else None
+        )
+
+    def box_near(self, frame: int) -> Box:
+        """A guess between the given boxes, held still beyond them. Needs at least one."""
+        at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)
+        before, after = self.boxes[max(at - 1, 0)], self.boxes[min(at, len(self.boxes) - 1)]
+        share = (frame - before.frame) / (after.frame - before.frame) if after != before else 0
+        return rounded(a + (b - a) * share for a, b in zip(before.box, after.box, strict=True))
+
+
+class Attribute(_Part):
+    name: Name
+    value: Name
+
+
+class Entity(Track):
+    label: Name
+    attributes: tuple[Attribute, ...] = ()
+
+
+class Link(_Part):
+    """Between whom and when a relation holds. Which relation, is said by its claim."""
+
+    id: Name
+    subject: Name
+    object: Name
+    start: NonNegativeInt
+    end: NonNegativeInt
+
+    @model_validator(mode="after")
+    def _start_before_end(self) -> Self:
+        if self.start > self.end:
+            raise ValueError(f"relation {self.id} ends at frame {self.end}, before its start")
+        return self
+
+    def overlaps(self, other: "Link") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+
+class Relation(Link):
+    predicate: Name
+    score: Chance | None = None
+
+
+class VideoSize(_Part):
+    width: int | None = None
+    height: int | None = None
+    frames: int | None = None
+
+
+class Keyframe(_Part):
+    frame: NonNegativeInt
+    time: float | None = None
+
+
+class ClaimSummary(_Part):
+    id: Name
+    type: ClaimType
+    about: Name
+    name: Name | None = None
+    value: Name
+    status: Status = "unverified"
+    belief: Chance = 0.5
+    locked: bool = False
+
+
+class SceneGraph(_Part):
+    format: Literal["impact-cycle/graph"] = "impact-cycle/graph"
+    version: Literal[1] = 1
+    video: VideoSize = VideoSize()
+    keyframes: tuple[Keyframe, ...] = ()
+    entities: tuple[Entity, ...]
+    relations: tuple[Relation, ...] = ()
+    claims: tuple[ClaimSummary, ...] = ()
+
+    @model_validator(mode="after")
+    def _ids_are_sound(self) -> Self:
+        for what, ids in (
+            ("entity", [entity.id for entity in self.entities]),
+            ("relation", [relation.id for relation in self.relations]),
+            ("claim", [claim.id for claim in self.claims]),
+        ):
+            if twice := _repeated(ids):
+                raise ValueError(f"the {what} id {twice[0]!r} is used twice")
+        known = {entity.id for entity in self.entities}
+        for relation in self.relations:
+            if missing := [end for end in (relation.subject, relation.object) if end not in known]:
+                raise ValueError(f"relation {relation.id} names {missing[0]!r}, which is no entity")
+        return self
+
+    def at(self, frame: int) -> "SceneGraph":
+        """The slice G_t of Eq. 2: what has a box on this frame, and the relations among it."""
+        entities = {
+            entity.id: entity.model_copy(update={"boxes": (FrameBox(frame=frame, box=box),)})
+            for entity in self.entities
+            if (box := entity.box_at(frame))
+        }
+        relations = tuple(
+            relation
+            for relation in self.relations
+            if relation.start <= frame <= relation.end
+            and {relation.subject, relation.object} <= entities.keys()
+        )
+        return SceneGraph(video=self.video, entities=tuple(entities.values()), relations=relations)
+
+
+def _repeated(values: list[int] | list[str]) -> list[object]:
+    return [value for value, count in Counter(values).items() if count > 1]

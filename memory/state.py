@@ -1,0 +1,164 @@
+"""M of Eq. 1: a typed, read-only view of the plain JSON that the graph's state holds."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Generic, TypeVar, get_args
+
+from .claims import UNKNOWN_LABEL, Claim, ClaimType, Evidence, Status
+from .errors import ImpactCycleError, InputError
+from .footage import Footage
+from .ontology import Ontology
+from .provenance import TABLES, LogEntry, read_log
+from .record import Json, Record
+from .scene import Link, Track
+
+FORMAT = "impact-cycle/memory"
+VERSION = 1
+
+R = TypeVar("R", bound=Record)
+
+
+class Table(Mapping[str, R], Generic[R]):
+    """Rows are parsed when asked for, so a small edit to a large memory stays small."""
+
+    def __init__(self, rows: dict[str, Json], kind: type[R], noun: str) -> None:
+        self._rows, self._kind, self._noun = rows, kind, noun
+        self._parsed: dict[str, tuple[Json, R]] = {}
+
+    def __getitem__(self, key: str) -> R:
+        row = self._rows[key]
+        if key not in self._parsed or self._parsed[key][0] is not row:
+            self._parsed[key] = row, self._kind.model_validate(row)
+        return self._parsed[key][1]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def named(self, key: str) -> R:
+        """Look up an id that came from outside."""
+        if key not in self._rows:
+            raise InputError(f"there is no {self._noun} {key!r}")
+        return self[key]
+
+
+class Memory:
+    def __init__(self, stored: Json | None = None) -> None:
+        self.stored: Json = stored or {
+            "format": FORMAT,
+            "version": VERSION,
+            "revision": 0,
+            "last_decision": 0,
+            "serials": {},
+            "log": [],
+            **{table: {} for table in TABLES},
+        }
+        check_version(self.stored["version"])
+        self.entities = Table(self.stored["entities"], Track, "entity")
+        self.relations = Table(self.stored["relations"], Link, "relation")
+        self.claims = Table(self.stored["claims"], Claim, "claim")
+
+    @property
+    def revision(self) -> int:
+        return int(self.stored["revision"])
+
+    @property
+    def header(self) -> Json:
+        return dict(self.stored["header"].get("session", {}))
+
+    @property
+    def opened(self) -> bool:
+        return bool(self.header)
+
+    @property
+    def built(self) -> bool:
+        """Whether the constructor has finished, and so has lost its right to write."""
+        return self.opened and not self.header["unread_keyframes"]
+
+    @cached_property
+    def footage(self) -> Footage:
+        return Footage.model_validate(self.header["footage"])
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        return Ontology.model_validate(self.header["ontology"])
+
+    @cached_property
+    def _claim_ids(self) -> dict[tuple[str, str], list[str]]:
+        index: dict[tuple[str, str], list[str]] = {}
+        for key, row in self.stored["claims"].items():
+            index.setdefault((row["type"], row["about"]), []).append(key)
+        return index
+
+    def claims_of(self, type_: ClaimType, about: str) -> list[Claim]:
+        return [self.claims[key] for key in self._claim_ids.get((type_, about), ())]
+
+    def claim_of(self, type_: ClaimType, about: str) -> Claim:
+        """The one existence, label or relation claim of an entity or a relation."""
+        return self.claims_of(type_, about)[0]
+
+    def relations_of(self, entity: str) -> list[Link]:
+        rows = self.stored["relations"].items()
+        return [self.relations[key] for key, r in rows if entity in (r["subject"], r["object"])]
+
+    def claims_on(self, entity: str) -> list[Claim]:
+        """Everything said of an entity, its existence first."""
+        own: tuple[ClaimType, ...] = ("exist", "label", "attr")
+        return [claim for type_ in own for claim in self.claims_of(type_, entity)] + [
+            self.claim_of("rel", link.id) for link in self.relations_of(entity)
+        ]
+
+    def subjects_of(self, claim: Claim) -> tuple[str, ...]:
+        if claim.type != "rel":
+            return (claim.about,)
+        link = self.relations[claim.about]
+        return link.subject, link.object
+
+    def label_of(self, entity: str) -> str:
+        claim = self.claim_of("label", entity)
+        return UNKNOWN_LABEL if claim.status == "rejected" else claim.value
+
+    def is_retired(self, claim: Claim) -> bool:
+        """Whether it speaks of a rejected entity. Derived, so restoring the entity undoes it."""
+        return claim.type != "exist" and any(
+            self.claim_of("exist", entity).status == "rejected"
+            for entity in self.subjects_of(claim)
+        )
+
+    def status_of(self, claim: Claim) -> Status:
+        return "rejected" if self.is_retired(claim) else claim.status
+
+    def status_counts(self) -> dict[Status, int]:
+        counts = Counter(self.status_of(claim) for claim in self.claims.values())
+        return {status: counts[status] for status in get_args(Status)}
+
+    def due_claims(self) -> list[Claim]:
+        due = (self.claims[key] for key, row in self.stored["claims"].items() if row["due"])
+        return [claim for claim in due if not self.is_retired(claim)]
+
+    def allowed_values(self, claim: Claim) -> tuple[str, ...]:
+        """O(c) of Eq. 11."""
+        return {
+            "exist": (),
+            "label": self.ontology.labels,
+            "attr": self.ontology.attributes.get(claim.name or "", ()),
+            "rel": self.ontology.predicates,
+        }[claim.type]
+
+    def evidence_for(self, claim: str) -> list[Evidence]:
+        by_role = self.stored["evidence"].get(claim, {})
+        return [Evidence.model_validate(row) for rows in by_role.values() for row in rows]
+
+    def log(self, claim: str | None = None) -> list[LogEntry]:
+        return list(read_log(self.stored["log"], claim))
+
+
+def check_version(version: int) -> None:
+    if version > VERSION:
+        raise ImpactCycleError(
+            f"this was stored by a newer release (format {version}; this one reads up to "
+            f"{VERSION}): upgrade impact-cycle"
+        )

@@ -1,0 +1,1 @@
+"""Reading a video once, choosing keyframes, and cutting pictures out of them."""

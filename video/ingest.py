@@ -1,0 +1,71 @@
+"""The one pass over the user's file: clock, cuts, motion and the working copy."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+
+from ..memory.errors import InputError
+from ..memory.footage import Footage
+from .motion import MotionMeter
+from .reader import open_source
+from .segments import find_segments
+from .working_copy import CopyWriter
+
+SAMPLES_PER_SECOND = 5
+CLOCK_TOLERANCE = 0.001
+
+
+def ingest(
+    path: Path,
+    copy_path: Path,
+    keep: Collection[int] = (),
+    progress: Callable[[float, float | None], None] = lambda done, total: None,
+) -> Footage:
+    """Write the working copy, with the frames of `keep` in it, and describe the video."""
+    times: list[float] = []
+    samples: list[int] = []
+    meter = MotionMeter()
+    with open_source(path) as source:
+        frames = source.frames()
+        opening = list(islice(frames, 2))
+        if not opening:
+            raise InputError(f"{path} is not a video or a picture: it holds no frame")
+        size = opening[0].size
+        copy_path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(CopyWriter(copy_path, size, still=len(opening) == 1)) as writer:
+            last_beat = -1
+            for frame in chain(opening, frames):
+                times.append(frame.time)
+                beat = int(frame.time * SAMPLES_PER_SECOND + 1e-6)
+                meter.watch(frame, measure_flow=beat > last_beat)
+                if beat > last_beat or frame.number in keep:
+                    writer.add(frame)
+                    samples.append(frame.number)
+                    progress(frame.time, source.declared_seconds)
+                last_beat = beat
+    return Footage(
+        source=str(path.resolve()),
+        width=size[0],
+        height=size[1],
+        frames=len(times),
+        clock=clock_knots(times),
+        samples=tuple(samples),
+        segments=find_segments(times, meter.cuts(), meter.speeds),
+        keyframes=(),
+    )
+
+
+def clock_knots(times: Sequence[float]) -> tuple[tuple[int, float], ...]:
+    """Few enough (frame, time) pairs to store, between which time is linear to a millisecond."""
+    knots = [0]
+    low, high = -math.inf, math.inf
+    for frame in range(1, len(times)):
+        if not low <= (times[frame] - times[knots[-1]]) / (frame - knots[-1]) <= high:
+            knots.append(frame - 1)
+            low, high = -math.inf, math.inf
+        rise, run = times[frame] - times[knots[-1]], frame - knots[-1]
+        low = max(low, (rise - CLOCK_TOLERANCE) / run)
+        high = min(high, (rise + CLOCK_TOLERANCE) / run)
+    return tuple((frame, times[frame]) for frame in sorted({*knots, len(times) - 1}))
