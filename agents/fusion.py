@@ -84,6 +84,8 @@ def _by_log_odds(
         belief, *others, _ = softmax([*totals, unnamed]).tolist()
     else:
         belief, *others = expit(totals).tolist()
+    informed = any(item.support is not None for item in evidence)
+    belief = belief if informed else claim.belief
     best = max(others, default=0.0)
     # Several predicates can hold at once, so a likelier one replaces only one that is wrong.
     replaceable = claim.type != "rel" or belief <= method.reject_at
@@ -92,7 +94,7 @@ def _by_log_odds(
         corrections=_best_first(dict(zip(values[1:], others, strict=True))),
         correction_belief=best if replaceable and best > max(method.rewrite_at, belief) else None,
         utility=(1 - belief) * (1 + math.log1p(impact) / 4),
-        informed=any(item.support is not None for item in evidence),
+        informed=informed,
     )
 
 

@@ -91,7 +91,7 @@ def _expected_boxes(copy: WorkingCopy, frame: int, known: Sequence[Thing]) -> di
         last = thing.boxes[-1].frame
         if footage.segment_of(last).shot == footage.segment_of(frame).shot:
             by_last_frame.setdefault(last, []).append(thing)
-    expected = {}
+    expected: dict[str, Box] = {}
     for last, things in by_last_frame.items():
         boxes = [thing.boxes[-1].box for thing in things]
         # Flow drifts, so it is trusted only from the keyframe before.

@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass
 
 from pydantic import TypeAdapter
 
-from ..prompts import wording
 from ..video.working_copy import WorkingCopy
 from .cache import DiskCache, digest, picture_digest
 from .protocols import Answer, Detection, Detector, Probe, Usage, VisionModel
@@ -61,7 +60,7 @@ class Asker:
 
     def _key(self, probe: Probe, pictures: dict[int, str]) -> str:
         views = [(pictures[view.frame], view.subjects, view.zoom) for view in probe.views]
-        return digest(self.model.name, wording(), views, astuple(probe)[1:])
+        return digest(self.model.name, self.model.wording, views, astuple(probe)[1:])
 
     def detect(self, frame: int, labels: Sequence[str]) -> list[Detection]:
         self.detections += 1

@@ -44,6 +44,7 @@ def _load(name: str, model_class: str) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     # Half precision is slower than float32 on most CPUs.
     dtype = torch.float32 if device == "cpu" else "auto"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from ..prompts import prompt
+from ..prompts import prompt, wording
 from ..video.pictures import View, render
 from ..video.reader import Pixels
 from .cache import DiskCache, digest, picture_digest
@@ -28,6 +28,7 @@ Choice = tuple[str, list[tuple[str, ...]]]
 class LocalVisionModel:
     def __init__(self, name: str, encodings: DiskCache) -> None:
         self.name = name
+        self.wording = wording("local_choice", "local_yes_no")
         self._encodings = encodings
 
     def answer(

@@ -62,6 +62,10 @@ class VisionModel(Protocol):
     def name(self) -> str:
         """Goes into the provenance and the cache key."""
 
+    @property
+    def wording(self) -> str:
+        """The templates that it wraps a probe in, for the cache key."""
+
     def answer(
         self, probes: Sequence[Probe], frames: Frames, alone: bool = False
     ) -> Iterator[Reply]:

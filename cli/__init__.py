@@ -11,7 +11,7 @@ from ..memory.errors import ImpactCycleError, InputError
 from .app import app
 
 # In the order of `--help`.
-for commands in ("running", "inspecting", "supervising", "exporting"):
+for commands in ("running", "inspecting", "supervising", "reviewing", "exporting", "evaluating"):
     import_module(f".{commands}", __name__)
 
 

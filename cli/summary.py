@@ -65,7 +65,7 @@ def _print_corrections(session: Session, since: int) -> None:
     memory = session.memory
     lines = []
     for entry in memory.log():
-        if entry.revision > since and entry.claim in memory.claims:
+        if entry.revision > since and entry.claim and entry.claim in memory.claims:
             said = statement(memory, memory.claims[entry.claim])
             why = f"[{entry.actor}] {entry.reason}".strip()
             if entry.operation == "rewrite":

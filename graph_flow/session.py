@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from ..backends.asker import Progress
 from ..memory.errors import ConflictError, InputError
+from ..memory.operations import Configure
 from ..memory.projection import scene_graph
 from ..memory.provenance import LogEntry
 from ..memory.questions import Question, question_for, queue
@@ -77,6 +78,19 @@ class Session:
     @property
     def memory(self) -> Memory:
         return self._runner.memory()
+
+    @property
+    def settings(self) -> Settings:
+        header = self.memory.header or self.store.find(self.id).request
+        return Settings.checked(header["settings"])
+
+    def configure(self, settings: Settings, *, supervisor: str | None = None) -> None:
+        """Use other settings from now on. What differs is logged."""
+        old, new = self.settings.to_json(), settings.to_json()
+        if not self.memory.opened:
+            self.store.register(self.id, self.store.find(self.id).request | {"settings": new})
+        elif changes := {name: value for name, value in new.items() if value != old[name]}:
+            self.apply(Configure(settings=changes), supervisor=supervisor, wait=False)
 
     def status(self) -> Status:
         # Asked first: a run that ends meanwhile must not be taken for one that died.

@@ -9,10 +9,11 @@ from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..memory.dependencies import changed_claims, closure, dependency_graph
 from ..memory.errors import InputError, first_problem
-from ..memory.operations import Operation, Schedule
+from ..memory.operations import Configure, Operation, Schedule
 from ..memory.questions import decision_for
 from ..memory.record import Record
 from ..memory.state import Memory
+from .settings import Settings
 
 
 class Answer(Record):
@@ -23,7 +24,7 @@ class Answer(Record):
     value: str
 
 
-Edit = Annotated[Answer, Field()]
+Edit = Annotated[Answer | Configure, Field(discriminator="op")]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
@@ -41,7 +42,10 @@ def supervisor_name(given: str | None) -> str:
 
 def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     """Raises InputError if the edit cannot be made."""
-    if not memory.built:
+    if isinstance(edit, Configure) and memory.opened:
+        Settings.checked(memory.header["settings"] | edit.settings)
+        return [edit]
+    if isinstance(edit, Configure) or not memory.built:
         raise InputError("the memory is still being built: wait, or resume the session")
     operation = decision_for(memory, edit.question, edit.value)
     trial = Write(

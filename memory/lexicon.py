@@ -1,5 +1,6 @@
 """What words mean, whichever ontology uses them: how to say them, and what can do what."""
 
+import re
 import tomllib
 import unicodedata
 from functools import cache
@@ -56,7 +57,8 @@ def plain(name: str) -> str:
 
 def senses(label: str) -> list[str]:
     """VidOR joins several names into one label, as in `bus/truck`."""
-    return [plain(part) for part in label.split("/") if part.strip()] or [plain(label)]
+    joined = re.fullmatch(r"\w[\w ]*(/\w[\w ]*)+", label)
+    return [plain(part) for part in (label.split("/") if joined else [label])]
 
 
 def spoken(label: str) -> str:

@@ -14,8 +14,6 @@ def prompt(name: str, /, **values: str) -> str:
     return _template(name).substitute(values).strip()
 
 
-@cache
-def wording() -> list[str]:
-    """Every template's text. It is part of the cache key, so a reworded prompt is asked anew."""
-    names = sorted(file.name for file in files(__name__).iterdir() if file.name.endswith(".txt"))
-    return [_template(name.removesuffix(".txt")).template for name in names]
+def wording(*names: str) -> str:
+    """The text of some templates, for a cache key: a reworded prompt must be asked anew."""
+    return "".join(_template(name).template for name in names)

@@ -1,0 +1,1 @@
+"""Metrics, simulated supervisors, ablations, calibration and benchmarks."""

@@ -1,0 +1,105 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from impact_cycle import Session, Settings
+from impact_cycle.graph_flow import models
+from tests import scripted
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+os.environ.update(
+    LANGSMITH_TRACING="false",
+    LANGCHAIN_TRACING_V2="false",
+    LANGGRAPH_CLI_NO_ANALYTICS="1",
+    LANGGRAPH_NO_VERSION_CHECK="true",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    """Every test has a store of its own, and none of the user's settings or keys."""
+    for name in list(os.environ):
+        if name.startswith(("IMPACT_CYCLE_", "OPENAI_", "GOOGLE_", "GEMINI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("IMPACT_CYCLE_STORE", str(tmp_path / "store"))
+    return tmp_path / "store"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("../shared/data is not here")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def street_video(tmp_path_factory):
+    pictures = (scripted.draw(scripted.street(frame)) for frame in range(scripted.FRAMES))
+    return scripted.write_video(tmp_path_factory.mktemp("media") / "street.mp4", pictures)
+
+
+@pytest.fixture
+def world(monkeypatch):
+    """Scripted models in place of the local ones."""
+    world = SimpleNamespace(model=scripted.ScriptedModel(), detector=scripted.ScriptedDetector())
+    monkeypatch.setattr(models, "LocalVisionModel", lambda *_: world.model)
+    monkeypatch.setattr(models, "LocalDetector", lambda *_: world.detector)
+    return world
+
+
+@pytest.fixture
+def start(street_video, tmp_path):
+    """Run a session on the street, from a graph if one is given."""
+
+    def start(graph=None, video=street_video, **settings):
+        path = graph and scripted.write_json(tmp_path / "graph.json", graph)
+        session = Session.create(video, graph=path, settings=Settings(**settings))
+        session.run()
+        return session
+
+    return start
+
+
+@pytest.fixture
+def waiting(start):
+    """A session in which every claim of the street's graph is a question."""
+    return start(scripted.street_graph(), backend="none")
+
+
+def launch(*arguments, **setup):
+    """The command line in a process of its own, with scripted models."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "tests.scripted", *map(str, arguments)],
+        cwd=ROOT,
+        env=os.environ | {"SCRIPTED": json.dumps(setup)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """The command line in this process. Gives the exit code and both outputs."""
+    from impact_cycle.cli import main
+
+    def cli(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["impact-cycle", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=exit.value.code, out=out, err=err, json=lambda: json.loads(out))
+
+    return cli
