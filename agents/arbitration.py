@@ -27,11 +27,11 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
         ruling = rulings[claim.id]
         if gone & set(memory.subjects_of(claim)):
             del rulings[claim.id]
-        elif claim.type == "exist" and isinstance(ruling, Reject):
-            # Its evidence was gathered under a label that is about to be corrected.
+        elif claim.type == "exist" and not isinstance(ruling, Accept):
+            # It was asked about under a label that is about to be corrected.
             if isinstance(rulings.get(memory.claim_of("label", claim.about).id), Rewrite):
                 rulings[claim.id] = _again(claim.id, claim.due, "its label was corrected")
-            else:
+            elif isinstance(ruling, Reject):
                 gone.add(claim.about)
     for claim in batch:
         if not _changes(claim, rulings.get(claim.id)):
@@ -72,7 +72,7 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
             return Rewrite(claim=claim.id, value=value, belief=belief, reason=reason)
         if belief >= method.accept_at:
             return Accept(claim=claim.id, belief=belief, reason=reason)
-        if belief <= method.reject_at and _may_reject(memory, claim):
+        if belief <= method.reject_at and _may_reject(memory, claim, method):
             return Reject(claim=claim.id, belief=belief, reason=reason)
     if claim.due < method.rounds:
         return Schedule(claims=(claim.id,), round=claim.due + 1, reason="disputed")
@@ -87,11 +87,14 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
     )
 
 
-def _may_reject(memory: Memory, claim: Claim) -> bool:
-    """A wrong label with no better one is a question: rejecting it would leave a nameless box."""
-    return claim.type != "label" and not (
-        claim.type == "exist" and vouched_for(memory, claim.about)
-    )
+def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:
+    if claim.type != "exist":
+        # A wrong label with no better one is a question: rejecting it would leave a nameless box.
+        return claim.type != "label"
+    label = memory.claim_of("label", claim.about)
+    fused = fuse(label, memory.evidence_for(label.id), memory.allowed_values(label), 0, method)
+    misnamed = not label.rewrites and max(fused.corrections.values(), default=0) > 0.5
+    return not misnamed and not vouched_for(memory, claim.about)
 
 
 def _allowed(memory: Memory, claim: Claim) -> list[str]:

@@ -13,6 +13,8 @@ from .method import Method
 
 LEAST_CHANCE = 0.001
 """No source is believed beyond this, in either direction."""
+EXCLUSIVE = ("label", "attr")
+"""Claims for which exactly one value is right."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,8 @@ def _by_log_odds(
         sum(weights.get(name, 0) * x for name, x in signals(claim, evidence, value).items())
         for value in values
     ]
-    if claim.type in ("label", "attr"):
-        # Exactly one value is right, and it may be one that no source has named.
+    if claim.type in EXCLUSIVE:
+        # The right value may be one that no source has named.
         unnamed = sum(
             weights.get(name, 0) * x for name, x in signals(claim, evidence, None).items()
         )
@@ -105,20 +107,23 @@ def rivals(claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str]) -
 
 def signals(claim: Claim, evidence: Sequence[Evidence], value: str | None) -> dict[str, float]:
     """What each source says for one value. A source that spoke twice counts once, on average."""
-    scale = _log if claim.type in ("label", "attr") else log_odds
     said: dict[str, list[float]] = {}
     for item in evidence:
         if item.support is None:
             continue
+        name = item.role if item.source == "model" else item.source
         chance = item.support if value == item.value else item.alternatives.get(value or "")
-        # Among exclusive values, one that a source leaves out is one that it finds unlikely.
-        if chance is not None or scale is _log:
-            name = item.role if item.source == "model" else item.source
-            said.setdefault(name, []).append(scale(chance or 0.0))
+        if claim.type in EXCLUSIVE and name != "global_audit":
+            # A source that compared the values finds the ones that it leaves out unlikely.
+            said.setdefault(name, []).append(_log(chance or 0.0))
+        elif chance is not None:
+            said.setdefault(name, []).append(log_odds(chance))
     found = {name: fmean(values) for name, values in said.items()}
     if value == claim.value:
         found["bias"] = 1.0
-        if claim.prior is not None and not claim.rewrites:
+        if claim.prior is None:
+            found["unscored"] = 1.0
+        elif not claim.rewrites:
             found["prior"] = log_odds(claim.prior)
     return found
 

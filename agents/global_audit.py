@@ -61,9 +61,7 @@ def global_audit(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
 
 
 def _auditable(memory: Memory, claim: Claim) -> bool:
-    """Table I gives the audit no say on labels. It has one only where there is no box."""
-    if claim.type == "label":
-        return not memory.entities[claim.about].boxes
+    """Left and right are for geometry to decide, if there are boxes."""
     return (
         claim.type != "rel"
         or not lexicon.predicate(claim.value).direction

@@ -7,6 +7,7 @@ from ..memory.state import Memory
 from ..video.pictures import View
 from .common_sense import geometric_evidence, geometry_decides
 from .probes import check_for, evidence, most_doubtful_first, read_answer, within_budget
+from .second_opinion import detector_evidence, settles
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "local_grounding"
@@ -16,17 +17,29 @@ def local_grounding(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
     claims = current_batch(memory, kit.method)
     if kit.asker is None:
         return [AddEvidence(evidence=evidence(ROLE, c, None, "no model is in use")) for c in claims]
+    method, asker = kit.method, kit.asker
+    found = [item for claim in claims if (item := geometric_evidence(ROLE, memory, claim))]
+    settled: set[str] = set()
+    if method.fusion == "calibrated":
+        for claim in claims:
+            if all(item.source != "detector" for item in memory.evidence_for(claim.id)):
+                found += filter(None, [detector_evidence(ROLE, memory, asker, claim)])
+            if claim.type in ("exist", "label") and claim.due == 1:
+                label = memory.claim_of("label", claim.about)
+                if settles(memory, detector_evidence(ROLE, memory, asker, label), method):
+                    settled.add(claim.id)
     checks = within_budget(
         (
             check_for(memory, claim, (view,))
             for claim in most_doubtful_first(claims)
-            if not geometry_decides(claim) and (view := _next_view(memory, claim))
+            if claim.id not in settled
+            and not geometry_decides(claim)
+            and (view := _next_view(memory, claim))
         ),
-        kit.method.local_probes,
+        method.local_probes,
     )
-    answers = kit.asker.ask([check.probe for check in checks], "Checking each keyframe")
-    found = [read_answer(ROLE, check, answers[check.probe]) for check in checks]
-    found += filter(None, (geometric_evidence(ROLE, memory, claim) for claim in claims))
+    answers = asker.ask([check.probe for check in checks], "Checking each keyframe")
+    found += [read_answer(ROLE, check, answers[check.probe]) for check in checks]
     return [AddEvidence(evidence=item) for item in found]
 
 

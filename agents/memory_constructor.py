@@ -6,6 +6,7 @@ from itertools import count
 from ..backends.asker import Asker
 from ..backends.protocols import Answer
 from ..memory import lexicon
+from ..memory.geometry import area
 from ..memory.operations import Initialise
 from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
 from ..memory.state import Memory
@@ -18,7 +19,8 @@ from .toolkit import Toolkit, window_of
 
 REMEMBERED = 200
 """How many of the entities seen last can be recognised when they return."""
-LIKELY = 0.5
+LIKELY_ATTRIBUTE, LIKELY_INTERACTION = 0.4, 0.75
+"""Values share one chance, while a small model says yes to most predicates."""
 
 
 def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
@@ -29,7 +31,7 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
     frames = [frame for frame in unread if window_of(memory, frame, kit.method) == window]
     things = _find_things(memory, kit.asker, kit.method, frames)
     labels = _name(memory, kit.asker, things)
-    attributes = _describe(memory, kit.asker, things, labels)
+    attributes = _describe(memory, kit.asker, _prominent(memory, things, kit.method), labels)
     entities = tuple(
         Entity(
             id=thing.id,
@@ -98,6 +100,17 @@ def _name(memory: Memory, asker: Asker, things: list[Thing]) -> dict[str, str]:
     }
 
 
+def _prominent(memory: Memory, things: list[Thing], method: Method) -> list[Thing]:
+    """The largest new things of each keyframe. A speck's colour is a guess, and costs a call."""
+    by_frame: dict[int, list[Thing]] = {}
+    for thing in sorted(things, key=lambda thing: -area(thing.best.box)):
+        if thing.id not in memory.entities:
+            by_frame.setdefault(thing.best.frame, []).append(thing)
+    return [
+        thing for group in by_frame.values() for thing in group[: method.described_per_keyframe]
+    ]
+
+
 def _describe(
     memory: Memory, asker: Asker, things: list[Thing], labels: dict[str, str]
 ) -> dict[str, list[Attribute]]:
@@ -108,15 +121,13 @@ def _describe(
         )
         for thing in things
         for name, values in listed.items()
-        if values
-        and thing.id not in memory.entities
-        and lexicon.attribute(name).applies_to(labels[thing.id])
+        if values and lexicon.attribute(name).applies_to(labels[thing.id])
     }
     answers = asker.ask(list(probes.values()), "Describing objects")
     attributes: dict[str, list[Attribute]] = {}
     for (key, name), probe in probes.items():
         value, chance = _favourite(answers[probe], {lexicon.plain(v): v for v in listed[name]})
-        if chance >= LIKELY:
+        if chance >= LIKELY_ATTRIBUTE:
             attributes.setdefault(key, []).append(Attribute(name=name, value=value))
     return attributes
 
@@ -140,7 +151,7 @@ def _relate(
     for pair, probe in probes.items():
         phrases = {lexicon.predicate(name).phrase: name for name in pair.predicates}
         predicate, chance = _favourite(answers[probe], phrases)
-        if chance >= LIKELY:
+        if chance >= LIKELY_INTERACTION:
             held.append((pair, predicate))
     busy = {(pair.frame, frozenset((pair.subject, pair.object))) for pair, _ in held}
     held += [

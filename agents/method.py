@@ -9,7 +9,7 @@ from ..memory.claims import ClaimType
 from ..memory.record import Json, Record
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Signal = Literal["bias", "prior", Verifier, "detector", "geometry", "lexicon"]
+Signal = Literal["bias", "prior", "unscored", Verifier, "detector", "geometry", "lexicon"]
 
 TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
     "local_grounding": {"exist": 1.0, "label": 1.0, "attr": 0.9, "rel": 1.0},
@@ -19,17 +19,19 @@ TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
 
 WEIGHTS: dict[ClaimType, dict[Signal, float]] = {
     "exist": {
-        "bias": 0.0,
+        "bias": -2.0,
         "prior": 0.6,
-        "local_grounding": 0.6,
+        "unscored": 4.0,
+        "detector": 0.3,
+        "local_grounding": 0.5,
         "temporal_consistency": 0.3,
         "global_audit": 0.3,
     },
-    "label": {"bias": 3.0, "prior": 0.3, "local_grounding": 0.7, "temporal_consistency": 0.3},
-    "attr": {"bias": 1.0, "local_grounding": 0.8, "temporal_consistency": 0.5, "global_audit": 0.3},
+    "label": {"bias": 3.0, "detector": 0.6, "local_grounding": 0.6, "temporal_consistency": 0.3},
+    "attr": {"bias": 1.0, "local_grounding": 0.8, "temporal_consistency": 0.5},
     "rel": {
-        "bias": 0.5,
-        "local_grounding": 0.8,
+        "bias": 0.8,
+        "local_grounding": 1.0,
         "temporal_consistency": 0.4,
         "global_audit": 0.3,
         "geometry": 1.0,
@@ -45,9 +47,10 @@ class Method(Record):
     window_seconds: float | None = Field(
         30.0, gt=0, description="The length of a window. Empty: the whole video is one."
     )
-    min_score: Share = Field(0.7, description="The lowest detector score that makes an entity.")
+    min_score: Share = Field(0.8, description="The lowest detector score that makes an entity.")
     min_area: Share = Field(0.003, description="The smallest box, as a share of the picture.")
     entities_per_keyframe: int = Field(20, ge=1, description="The most that one keyframe adds.")
+    described_per_keyframe: int = Field(3, ge=0, description="The largest get attributes.")
     pairs_per_keyframe: int = Field(4, ge=0, description="Pairs examined for an interaction.")
 
     verifiers: tuple[Verifier, ...] = Field(VERIFIERS, min_length=1, description="Who verifies.")
@@ -56,6 +59,10 @@ class Method(Record):
         100, ge=0, description="P_s: single-turn probes a keyframe and round."
     )
     temporal_probes: int = Field(2, ge=0, description="P_m: dialogues a keyframe and round.")
+
+    settled_at: Share | None = Field(
+        0.99, description="No close look at an entity that the detector is this sure of."
+    )
 
     fusion: Literal["calibrated", "votes"] = Field(
         "calibrated", description="`votes` is Eq. 7-12; `calibrated` sums weighted log-odds."
@@ -84,6 +91,7 @@ PRESETS: dict[str, Json] = {
         "local_probes": 5,
         "temporal_probes": 2,
         "fusion": "votes",
+        "settled_at": None,
         "accept_at": 0.75,
         "reject_at": 0.25,
         "rewrite_at": 0.5,

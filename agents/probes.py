@@ -33,8 +33,6 @@ class Check:
     probe: Probe
     values: Mapping[str, str]
     """The claim value that each of the probe's options stands for."""
-    asked: str
-    """The value that the claim needs to win: for existence, its entity's label."""
 
 
 def label_probe(ontology: Ontology, views: tuple[View, ...]) -> Probe:
@@ -65,20 +63,27 @@ def check_for(memory: Memory, claim: Claim, views: tuple[View, ...]) -> Check:
     if claim.type == "rel":
         names = sorted({claim.value, *rival_predicates(memory, claim)})
         values = {lexicon.predicate(name).phrase: name for name in (*names, claim.value)}
-        return Check(claim, relation_probe(views, nouns, names), values, claim.value)
+        return Check(claim, relation_probe(views, nouns, names), values)
     if claim.type == "attr":
         allowed = memory.allowed_values(claim)
         probe = attribute_probe(views, claim.name or "", nouns[0], allowed)
         values = {lexicon.plain(value): value for value in (*allowed, claim.value)}
-        return Check(claim, probe, values, claim.value)
-    label, ontology = memory.claim_of("label", claim.about).value, memory.ontology
-    # A user's "man" is not contradicted by the ontology's "person".
-    words = set(ontology.words_for(label))
+        return Check(claim, probe, values)
+    if claim.type == "exist":
+        thing = lexicon.with_article(noun(memory, claim.about))
+        probe = Probe(views, prompt("existence"), (thing,), "each")
+        return Check(claim, probe, {thing: claim.value})
+    ontology = memory.ontology
     values = {
-        lexicon.senses(name)[0]: label if words & set(ontology.words_for(name)) else name
+        lexicon.senses(name)[0]: claim.value if same_thing(ontology, claim.value, name) else name
         for name in ontology.labels
     }
-    return Check(claim, label_probe(ontology, views), values, label)
+    return Check(claim, label_probe(ontology, views), values)
+
+
+def same_thing(ontology: Ontology, label: str, other: str) -> bool:
+    """A user's "man" is not contradicted by the ontology's "person"."""
+    return not set(ontology.words_for(label)).isdisjoint(ontology.words_for(other))
 
 
 def rival_predicates(memory: Memory, claim: Claim) -> list[str]:
@@ -99,16 +104,17 @@ def rival_predicates(memory: Memory, claim: Claim) -> list[str]:
     return list(dict.fromkeys(rivals))[:RIVAL_PREDICATES]
 
 
-def within_budget(checks: Iterable[Check], probes_a_frame: int) -> list[Check]:
-    """The first probes of each frame. Claims that share a probe share its cost."""
+def within_budget(checks: Iterable[Check], views_a_frame: int) -> list[Check]:
+    """The first views of each frame. The view is what costs, so claims that share one are free."""
     spent: Counter[int] = Counter()
-    granted: dict[Probe, bool] = {}
+    granted: dict[View, bool] = {}
     kept = []
     for check in checks:
-        if check.probe not in granted:
-            spent[check.probe.views[0].frame] += 1
-            granted[check.probe] = spent[check.probe.views[0].frame] <= probes_a_frame
-        if granted[check.probe]:
+        view = check.probe.views[0]
+        if view not in granted:
+            spent[view.frame] += 1
+            granted[view] = spent[view.frame] <= views_a_frame
+        if granted[view]:
             kept.append(check)
     return kept
 
@@ -127,26 +133,27 @@ def read_answer(role: str, check: Check, answer: Answer) -> Evidence:
     for option in check.values.keys() & answer.scores.keys():
         value = check.values[option]
         chances[value] = min(chances.get(value, 0) + answer.scores[option], 1)
-    support = chances.pop(check.asked, 0.0)
+    support = chances.pop(claim.value, 0.0)
     ranked = sorted(chances.items(), key=lambda item: (-item[1], item[0]))[:KEPT_ALTERNATIVES]
-    shown = sorted([(check.asked, support), *ranked[:2]], key=lambda item: -item[1])
+    if claim.type == "rel":
+        # How readily the model says yes differs from picture to picture; the rivals measure that.
+        eagerness = max(fmean([*map(log_odds, chances.values())] or [0]), 0)
+        support = float(expit(log_odds(support) - eagerness))
+        ranked = [(value, float(expit(log_odds(p) - eagerness))) for value, p in ranked]
+    elif claim.type != "exist":
+        # "None of these" takes most of a small model's chance, and says little of the claim.
+        listed = max(
+            support + sum(chances.values()), answer.scores.get(NONE_OF_THESE, 0) / 20, 1e-9
+        )
+        support, ranked = support / listed, [(value, p / listed) for value, p in ranked]
+    shown = sorted([(claim.value, support), *ranked[:2]], key=lambda item: -item[1])
     reason = ", ".join(
         f"{lexicon.spoken(value)} {chance:.0%}"
         for value, chance in shown
-        if chance >= 0.05 or value == check.asked
+        if chance >= 0.05 or value == claim.value
     )
-    if (neither := answer.scores.get(NONE_OF_THESE, 0)) >= 0.5:
-        reason += f", something else {neither:.0%}"
     if claim.type == "exist":
-        # A wrong label is the label claim's affair: any object that is clearly there will do.
-        return evidence(role, claim, max([support, *chances.values()]), reason, frames=frames)
-    if claim.type == "rel" and chances:
-        # How readily the model says yes differs from picture to picture; the rivals measure that.
-        baseline = fmean(map(log_odds, chances.values())) / 2
-        support = float(expit(log_odds(support) - max(baseline, 0)))
-        ranked = [(v, float(expit(log_odds(p) - max(baseline, 0)))) for v, p in ranked]
-    elif total := support + sum(chances.values()):
-        support, ranked = support / total, [(value, p / total) for value, p in ranked]
+        reason = f"{check.probe.options[0]}: {support:.0%}"
     return evidence(role, claim, support, reason, dict(ranked), frames)
 
 

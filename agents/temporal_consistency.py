@@ -79,7 +79,7 @@ def _other_view(memory: Memory, copy: WorkingCopy, claim: Claim) -> View | None:
 
 def _follow_up(check: Check, answer: Answer, view: View) -> Check:
     """Does the first answer's favourite still beat the claim, with the other frame on its own?"""
-    claimed = [option for option, value in check.values.items() if value == check.asked]
+    claimed = [option for option, value in check.values.items() if value == check.claim.value]
     rivals = [option for option in answer.scores if option not in (*claimed, NONE_OF_THESE)]
     pair = sorted([*claimed, *sorted(rivals, key=answer.scores.__getitem__)[-1:]])
     probe = Probe(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from ..prompts import prompt, wording
 from ..video.pictures import View, render
@@ -16,7 +16,7 @@ from .local_runtime import loaded
 from .protocols import NONE_OF_THESE, Answer, Frames, Probe, Reply, Usage
 from .token_tree import TokenTree
 
-CAPTION_TOKENS = 48
+CAPTION_TOKENS = 36
 PROBES_PER_PASS = 12
 """Attention grows with the square of the packed length, so a pass is kept short."""
 PLACEHOLDER = "\u2063"
@@ -106,6 +106,12 @@ class _Look:
         tokenizer = self._processor.tokenizer
         return list(tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
 
+    def _spellings(self, word: str) -> list[list[int]]:
+        """As given, and in whatever other letter case is a single token and so costs nothing."""
+        given, *others = dict.fromkeys([word, word.capitalize(), word.upper()])
+        free = (self._tokens(self._space + other) for other in others)
+        return [self._tokens(self._space + given), *(tokens for tokens in free if len(tokens) == 1)]
+
     def _chat(self, question: str) -> list[int]:
         return self._opening + self._tokens(question) + self._closing
 
@@ -141,13 +147,14 @@ class _Look:
         import torch
 
         tree = TokenTree()
-        paths: dict[tuple[str, str], tuple[list[int], list[int]]] = {}
+        paths: dict[tuple[str, str], list[tuple[list[int], list[int]]]] = {}
         for question, options in choices:
             end = tree.add(self._chat(question))[-1]
             for word in (word for words in options for word in words):
-                tokens = self._tokens(self._space + word[:1].upper() + word[1:])
-                paths[question, word] = [end, *tree.add(tokens[:-1], end)], tokens
-        read = sorted({place for places, _ in paths.values() for place in places})
+                paths[question, word] = [
+                    ([end, *tree.add(tokens[:-1], end)], tokens) for tokens in self._spellings(word)
+                ]
+        read = sorted({place for ways in paths.values() for places, _ in ways for place in places})
         row = {place: index for index, place in enumerate(read)}
         device, dtype = self._model.device, self._model.dtype
         hidden = torch.from_numpy(~tree.visibility()).to(device)
@@ -160,13 +167,13 @@ class _Look:
         ).logits[0]
         log_chance = logits.float().log_softmax(-1).cpu().numpy()
 
-        def likelihood(question: str, word: str) -> float:
-            places, tokens = paths[question, word]
-            return float(log_chance[[row[place] for place in places], tokens].sum())
+        def likelihood(question: str, words: tuple[str, ...]) -> float:
+            ways = (way for word in words for way in paths[question, word])
+            each = [log_chance[[row[p] for p in places], tokens].sum() for places, tokens in ways]
+            return float(np.logaddexp.reduce(each))
 
         return [
-            [float(logsumexp([likelihood(question, word) for word in words])) for words in options]
-            for question, options in choices
+            [likelihood(question, words) for words in options] for question, options in choices
         ], len(tree.tokens)
 
 

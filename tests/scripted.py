@@ -18,7 +18,7 @@ from impact_cycle.video.pictures import crop
 
 WIDTH, HEIGHT, FRAMES = 320, 180, 50
 COLOURS = {"person": (220, 30, 30), "bicycle": (30, 200, 30), "car": (30, 30, 220)}
-TRUTHS = {"person": {"standing"}, "bicycle": {"green"}, "car": {"blue"}}
+TRUTHS = {"person": {"standing"}, "bicycle": {"green", "bike"}, "car": {"blue"}}
 TRUE_RELATIONS = {("person", "riding", "bicycle")}
 
 
@@ -101,7 +101,8 @@ def thing_in(frame, box):
 
 class ScriptedDetector:
     name = "scripted detector"
-    open_vocabulary = False
+    # Such a detector gives no second opinion, which leaves the verdicts to the scripted model.
+    open_vocabulary = True
 
     def __init__(self):
         self.mistakes = {}
@@ -147,7 +148,11 @@ class ScriptedModel:
             true = [o for o in probe.options if (things[0], o, things[1]) in TRUE_RELATIONS]
         else:
             words = {things[0], *TRUTHS.get(things[0], ())}
-            true = [o for o in probe.options if words & {o, *probe.synonyms.get(o, ())}]
+            true = [
+                o
+                for o in probe.options
+                if words & {o.removeprefix("a "), *probe.synonyms.get(o, ())}
+            ]
         if probe.kind == "each":
             return Answer(scores={o: 0.98 if o in true else 0.02 for o in probe.options})
         best, rest = (true or [NONE_OF_THESE])[0], 0.01 / len(probe.options)

@@ -1,0 +1,62 @@
+"""What the detector says of a box: a second witness, whose mistakes are not the model's."""
+
+from ..backends.asker import Asker
+from ..memory import lexicon
+from ..memory.claims import Claim, Evidence
+from ..memory.geometry import iou
+from ..memory.ontology import Ontology
+from ..memory.sightings import sightings
+from ..memory.state import Memory
+from .method import Method
+from .probes import evidence, same_thing
+
+SAME_PLACE = 0.5
+UNSEEN = 0.02
+"""The chance given to what the detector does not report at all."""
+INDEPENDENCE = 10
+"""How much less doubt is left when the detector agrees with somebody else than with itself."""
+
+
+def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> Evidence | None:
+    if claim.type not in ("exist", "label") or asker.detector.open_vocabulary:
+        return None
+    ontology, seen = memory.ontology, sightings(memory, claim)[0]
+    label = memory.claim_of("label", claim.about).value
+
+    def meanings(word: str) -> list[str]:
+        meant = ontology.labels_meant_by(word)
+        return [label if same_thing(ontology, label, other) else other for other in meant]
+
+    # Shown a monkey, a detector that knows none says "bear", and is sure of it.
+    if not seen.boxes or not any(
+        label in meanings(word) for word in Ontology.built_in("coco").labels
+    ):
+        return None
+    there = [d for d in asker.detect(seen.frame, ()) if iou(d.box, seen.boxes[0]) >= SAME_PLACE]
+    best = max(there, key=lambda found: found.score, default=None)
+    reason = "the detector sees nothing there"
+    if best:
+        reason = f"the detector sees {lexicon.with_article(best.label)}: {best.score:.0%}"
+    if claim.type == "exist":
+        return evidence(
+            role, claim, best.score if best else UNSEEN, reason, None, (seen.frame,), "detector"
+        )
+    chances = {
+        value: found.score
+        for found in sorted(there, key=lambda found: found.score)
+        for value in meanings(found.label)
+    }
+    if not chances:
+        return None
+    return evidence(
+        role, claim, chances.pop(label, 0.0), reason, chances, (seen.frame,), "detector"
+    )
+
+
+def settles(memory: Memory, on_label: Evidence | None, method: Method) -> bool:
+    """Whether the detector is so sure of an entity that a close look would be wasted."""
+    if on_label is None or method.settled_at is None or on_label.support is None:
+        return False
+    doubt = (1 - on_label.support) / (INDEPENDENCE if memory.header["imported"] else 1)
+    rivalled = max(on_label.alternatives.values(), default=0) >= on_label.support
+    return 1 - doubt >= method.settled_at and not rivalled
