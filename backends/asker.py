@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 from pydantic import TypeAdapter
 
+from ..prompts import wording
 from ..video.working_copy import WorkingCopy
 from .cache import DiskCache, digest, picture_digest
 from .protocols import Answer, Detection, Detector, Probe, Usage, VisionModel
@@ -66,7 +67,8 @@ class Asker:
         self.detections += 1
         picture = self.copy.frame(frame)
         wanted = list(labels) if self.detector.open_vocabulary else []
-        key = digest(self.detector.name, picture_digest(picture), wanted)
+        asked = [wording("hosted_objects"), *wanted] if wanted else []
+        key = digest(self.detector.name, picture_digest(picture), asked)
         if stored := self.cache.get(key):
             return DETECTIONS.validate_json(stored)
         found, usage = self.detector.detect(picture, wanted)

@@ -48,10 +48,26 @@ def _load(name: str, model_class: str) -> tuple[Any, Any]:
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     # Half precision is slower than float32 on most CPUs.
     dtype = torch.float32 if device == "cpu" else "auto"
-    try:
+    with _loading(name):
         processor = transformers.AutoProcessor.from_pretrained(name)
         model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype)
+    return model.to(device).eval(), processor
+
+
+@cache
+def model_type(name: str) -> str:
+    """The architecture, read without loading the weights."""
+    require_local_extra()
+    with _one_at_a_time, _loading(name):
+        import transformers
+
+        return str(transformers.AutoConfig.from_pretrained(name).model_type)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, ImportError) as error:
         cause = str(error).strip().splitlines()[0]
         raise BackendError(f"cannot load the model {name}: {cause}") from error
-    return model.to(device).eval(), processor

@@ -1,5 +1,6 @@
 """The human supervisor's node: it applies an edit, or pauses for an answer."""
 
+import json
 from typing import Any
 
 from langgraph.types import interrupt
@@ -34,6 +35,22 @@ def human_supervisor(state: State) -> State:
 def _ask(memory: Memory, problem: str | None) -> dict[str, Any]:
     """Show the most useful question. The reply may name any other that is open."""
     question = question_for(memory, queue(memory)[0])
-    reply = interrupt(question.to_json() | ({"problem": problem} if problem else {}))
-    fields = reply if isinstance(reply, dict) else {"value": reply}
-    return fields if "op" in fields else {"op": "answer", "question": question.id} | fields
+    example = json.dumps({"question": question.id, "value": "yes"})
+    how = f"Resume with one of: {', '.join(question.options)}. Or with {example}"
+    # What a person must read comes first, since Studio shows the fields in order.
+    shown = ({"problem": problem} if problem else {}) | {
+        "text": question.text,
+        "how_to_answer": how,
+    }
+    return as_edit(interrupt(shown | question.to_json()), question.id)
+
+
+def as_edit(reply: object, shown: str | None) -> dict[str, Any]:
+    """A resume value as an edit. One that names no question answers the one that was shown."""
+    fields = dict(reply) if isinstance(reply, dict) else {"value": reply}
+    if fields.get("op", "answer") != "answer":
+        return fields
+    # Studio reads what is typed as YAML or JSON, so a bare word may arrive as another type.
+    if isinstance(value := fields.get("value"), int | float):
+        fields["value"] = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    return {"op": "answer", "question": shown} | fields

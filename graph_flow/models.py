@@ -1,31 +1,85 @@
-"""From settings to the models that an agent uses."""
+"""From settings to the models that an agent uses. Nothing here falls back to another backend."""
 
-from pathlib import Path
+import threading
+from functools import partial
+from weakref import WeakValueDictionary
 
 from ..backends.cache import DiskCache
-from ..backends.local_detector import LocalDetector
+from ..backends.gate import BudgetedDetector, BudgetedModel, Gate, Traffic
+from ..backends.hosted_client import Endpoint, HostedClient
+from ..backends.hosted_detector import HostedDetector
+from ..backends.hosted_vision import HostedVisionModel
+from ..backends.local_detector import DEFAULT_DETECTOR, LocalDetector
 from ..backends.local_runtime import require_local_extra
 from ..backends.local_vision import LocalVisionModel
 from ..backends.protocols import Detector, VisionModel
-from .settings import Settings
+from ..backends.providers import PROVIDERS
+from ..contracts.authority import VERIFIERS
+from ..memory.errors import InputError
+from .settings import HOSTED_CALLS, Settings
+from .store import Store
 
 LOCAL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-LOCAL_DETECTOR = "facebook/detr-resnet-50"
 KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""
+
+# One process at a time runs a session's agents, so what its threads share is all there is.
+_traffic: WeakValueDictionary[tuple[str, int], Traffic] = WeakValueDictionary()
+_traffic_lock = threading.Lock()
 
 
 def check_usable(settings: Settings) -> None:
     """Refuse what cannot work before any time is spent on the video."""
-    if settings.backend == "local":
-        require_local_extra()
-
-
-def models_for(settings: Settings, role: str, cache: Path) -> tuple[VisionModel, Detector] | None:
     if settings.backend == "none":
+        return
+    for role in ("memory_constructor", *settings.method.verifiers):
+        endpoint = _endpoint(settings, role)
+        if endpoint is None or settings.detector:
+            require_local_extra()
+        if endpoint and (problem := endpoint.key_problem()):
+            raise InputError(problem)
+
+
+def models_for(
+    settings: Settings, role: str, store: Store, session: str
+) -> tuple[VisionModel, Detector] | None:
+    if (choice := settings.choice_for(role)) is None:
         return None
-    encodings = DiskCache(cache / "encodings.sqlite", KEPT_ENCODINGS)
-    return (
-        LocalVisionModel(settings.model or LOCAL_MODEL, encodings),
-        LocalDetector(settings.detector or LOCAL_DETECTOR),
-    )
+    gate, budgeted = _gate(settings, role, store, session), settings.max_calls is not None
+    model: VisionModel
+    if endpoint := _endpoint(settings, role):
+        client = HostedClient(endpoint, settings.retries, gate)
+        model = HostedVisionModel(client)
+        if not settings.detector:
+            return model, HostedDetector(client)
+    else:
+        encodings = DiskCache(store.cache / "encodings.sqlite", KEPT_ENCODINGS)
+        model = LocalVisionModel(choice.model or LOCAL_MODEL, encodings)
+        model = BudgetedModel(model, gate) if budgeted else model
+    detector = LocalDetector(settings.detector or DEFAULT_DETECTOR)
+    return model, BudgetedDetector(detector, gate) if budgeted else detector
+
+
+def _endpoint(settings: Settings, role: str) -> Endpoint | None:
+    choice = settings.choice_for(role)
+    if choice is None or choice.backend not in PROVIDERS:
+        return None
+    return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), settings.timeout)
+
+
+def _gate(settings: Settings, role: str, store: Store, session: str) -> Gate:
+    """A long video needs thousands of local calls, which cost only time: by default none counts."""
+    counted = [
+        agent
+        for agent in ("memory_constructor", *VERIFIERS)
+        if settings.max_calls is not None or _endpoint(settings, agent)
+    ]
+
+    def spent() -> int:
+        return sum(used.calls for agent, used in store.usage(session).items() if agent in counted)
+
+    with _traffic_lock:
+        key = session, settings.concurrency
+        traffic = _traffic.setdefault(key, Traffic(settings.concurrency))
+    budget = HOSTED_CALLS if settings.max_calls is None else settings.max_calls
+    return Gate(traffic, budget, spent, partial(store.add_usage, session, role))

@@ -90,13 +90,16 @@ class Workshop:
         """The context counts only here. LangGraph forgets it on resume, so the memory keeps it."""
         if not (video := state.get("video")):
             raise InputError("give `video`, the path of a video or a picture")
-        settings, graph = Settings.checked(context or {}), state.get("graph")
-        self.store.register(
-            session, {"video": video, "graph": graph, "settings": settings.to_json()}
+        settings = Settings.checked(context or {}).pinned()
+        # Absolute, because another process may resume the session from another folder.
+        video, graph = (
+            path and str(Path(path).expanduser().absolute()) for path in (video, state.get("graph"))
         )
+        request = {"video": video, "graph": graph or None, "settings": settings.to_json()}
+        self.store.register(session, request)
         operations = open_session(
-            Path(video).expanduser(),
-            Path(graph).expanduser() if graph else None,
+            Path(str(video)),
+            Path(graph) if graph else None,
             settings,
             self.store.working_copy(session),
             self.progress,
@@ -109,7 +112,7 @@ class Workshop:
             return {}
         count = partial(self.store.add_usage, session, role)
         asker = None
-        if models := models_for(settings, role, self.store.cache):
+        if models := models_for(settings, role, self.store, session):
             copy = WorkingCopy(self.store.working_copy(session), memory.footage)
             cache = DiskCache(self.store.cache / "replies.sqlite")
             asker = Asker(*models, copy, cache, count, self.progress)

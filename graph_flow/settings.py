@@ -1,38 +1,173 @@
 """A session's settings. They are stored with it, so they never hold a key."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
 
 from ..agents.method import PRESETS, Method
+from ..backends.providers import PROVIDERS, without_keys
+from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
-from ..memory.record import Record
+from ..memory.record import Json, Record
+
+HOSTED_CALLS = 1000
+"""The budget of a session that sets none."""
+
+
+def _without_key(text: str) -> str:
+    if without_keys(text) != text:
+        raise ValueError("this holds a key, and settings are stored: keep keys in the environment")
+    return text
+
+
+def _plain_address(url: str) -> str:
+    # No message repeats the URL, since that is where a key would be.
+    if any(sign in url for sign in "@?#"):
+        raise ValueError("a URL is stored, so it may hold no password or query: set the key apart")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError("give a whole URL, such as http://localhost:8000/v1")
+    return url.rstrip("/")
+
+
+def _form_for_method() -> Json:
+    """Without defaults: a form would send them back, and they would undo the chosen preset."""
+    schema = Method.model_json_schema()
+    for field in schema["properties"].values():
+        field.pop("default", None)
+    return schema
+
+
+# A form sends an empty string for a field that was left alone.
+BLANK = BeforeValidator(lambda value: (value.strip() or None) if isinstance(value, str) else value)
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Name = Annotated[Annotated[str, AfterValidator(_without_key)] | None, BLANK]
+Url = Annotated[
+    Annotated[str, AfterValidator(_without_key), AfterValidator(_plain_address)] | None, BLANK
+]
+
+
+class Choice(Record):
+    """One verifier's model. What is left empty follows the session."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    backend: Annotated[Literal["local", "openai", "gemini"] | None, BLANK, ANY_CASE] = Field(
+        None, description="Where this verifier's model runs."
+    )
+    model: Name = Field(None, description="This verifier's vision model.")
+    base_url: Url = Field(None, description="The address of this verifier's server.")
 
 
 class Settings(Record):
-    model_config = ConfigDict(extra="forbid")
+    """The models, the vocabulary and the method of one session."""
 
-    backend: Literal["local", "none"] = Field(
-        "local", description="Where the models run. `none` sends every claim to a person."
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    backend: Annotated[Literal["local", "openai", "gemini", "none"], ANY_CASE] = Field(
+        "local",
+        description="Where the models run. `openai` and `gemini` are sent pictures of the video; "
+        "`none` sends every claim to a person.",
     )
-    model: str | None = Field(None, description="The vision model: a hub name or a folder.")
-    detector: str | None = Field(None, description="The object detector: a hub name or a folder.")
-    ontology: str | None = Field(None, description="coco, vidor, pvsg, or the path of a file.")
-    preset: Literal["default", "paper"] = Field(
+    model: Name = Field(
+        None, description="The vision model: the provider's name for it, a hub name or a folder."
+    )
+    base_url: Url = Field(
+        None, description="Another address for a hosted backend, such as vLLM's or Ollama's."
+    )
+    detector: Name = Field(
+        None, description="A local detector: a hub name or a folder. Empty: the backend's own."
+    )
+    ontology: Name = Field(None, description="coco, vidor, pvsg, or the path of a file.")
+    preset: Annotated[Literal["default", "paper"], ANY_CASE] = Field(
         "default", description="`paper` is the paper's procedure; `default` measures better."
     )
-    method: Method = Field(Method(), description="Departures from the preset.")
+    max_calls: Annotated[Annotated[int, Field(ge=0)] | None, BLANK] = Field(
+        None,
+        description="Stop, resumably, at this many model calls in the session. "
+        f"Empty: {HOSTED_CALLS} hosted calls, and any number of local ones.",
+    )
+    concurrency: int = Field(8, ge=1, le=256, description="Hosted requests under way at once.")
+    timeout: float = Field(120, gt=0, le=86400, description="Seconds to wait for a hosted reply.")
+    retries: int = Field(
+        4, ge=0, le=20, description="Further tries after a time-out, a 429 or a server's error."
+    )
+    local_grounding: Choice = Field(Choice(), description="A model of its own for this verifier.")
+    temporal_consistency: Choice = Field(
+        Choice(), description="A model of its own for this verifier."
+    )
+    global_audit: Choice = Field(Choice(), description="A model of its own for this verifier.")
+    method: Annotated[Method, WithJsonSchema(_form_for_method())] = Field(
+        default_factory=Method, description="Departures from the preset."
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _start_from_preset(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(method := values.get("method") or {}, dict):
-            return values | {"method": PRESETS.get(str(values.get("preset")), {}) | method}
+            preset = str(values.get("preset")).strip().lower()
+            return values | {"method": PRESETS.get(preset, {}) | method}
         return values
+
+    @model_validator(mode="after")
+    def _addresses_are_used(self) -> Self:
+        """An address that was ignored would send pictures somewhere else than was meant."""
+        if self.backend == "none":
+            return self
+        choices = [self.choice_for(role) for role in ("memory_constructor", *VERIFIERS)]
+        used = {choice.base_url for choice in choices if choice}
+        for prefix, given in [("", self), *((f"{v}.", getattr(self, v)) for v in VERIFIERS)]:
+            if given.base_url and given.base_url not in used:
+                raise ValueError(f"{prefix}base_url: it needs the backend openai or gemini")
+        return self
 
     @classmethod
     def checked(cls, values: object) -> Self:
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise InputError(f"bad setting {first_problem(error)}") from error
+            raise InputError(f"bad setting {without_keys(first_problem(error))}") from None
+
+    def choice_for(self, role: str) -> Choice | None:
+        """The model that an agent uses, if any. A hosted one comes with its name and address."""
+        if self.backend == "none":
+            return None
+        own: Choice = getattr(self, role) if role in VERIFIERS else Choice()
+        backend = own.backend or self.backend
+        model = own.model or (self.model if backend == self.backend else None)
+        if (provider := PROVIDERS.get(backend)) is None:
+            return Choice(backend=backend, model=model)
+        shared = self.base_url if self.backend in (backend, "local") else None
+        try:
+            url = own.base_url or shared or _plain_address(_without_key(provider.usual_url))
+        except ValueError as error:
+            raise InputError(f"{provider.url_variables[0]}: {error}") from None
+        return Choice(backend=backend, model=model or provider.model, base_url=url)
+
+    def pinned(self) -> Self:
+        """With hosted defaults written out, so that another shell or release cannot move them."""
+        values = self.to_json()
+        for role in ("memory_constructor", *VERIFIERS):
+            choice = self.choice_for(role)
+            if choice is None or choice.backend not in PROVIDERS:
+                continue
+            if role not in VERIFIERS:
+                values |= choice.to_json()
+            elif choice.backend != self.backend:
+                values[role]["model"] = choice.model
+                if self.backend != "local" or not self.base_url:
+                    values[role]["base_url"] = choice.base_url
+        return self.checked(values)

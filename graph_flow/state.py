@@ -19,8 +19,11 @@ WRITES_BETWEEN_SNAPSHOTS = 500
 class Input(TypedDict, total=False):
     video: Annotated[str, Field(description="The path of a video or picture, to start a session.")]
     graph: Annotated[str | None, Field(description="The path of annotations to start from.")]
-    edit: Annotated[Json | None, Field(description="An edit to the session that exists.")]
-    supervisor: Annotated[str | None, Field(description="Whose edit it is.")]
+    edit: Annotated[
+        Json | None,
+        Field(description="Leave empty to start. Later: an edit to this thread's session."),
+    ]
+    supervisor: Annotated[str | None, Field(description="Whose edit it is, for the log.")]
 
 
 class State(TypedDict, total=False):

@@ -1,0 +1,92 @@
+"""What all the agents of a session pass through to reach a model: the budget and the limit."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ..memory.errors import BackendError
+from ..video.reader import Pixels
+from .protocols import Detection, Detector, Frames, Probe, Reply, Usage, VisionModel
+
+
+class Traffic:
+    """What the verifiers' threads share."""
+
+    def __init__(self, concurrency: int) -> None:
+        self.concurrency = concurrency
+        self.slots = threading.BoundedSemaphore(concurrency)
+        self.lock = threading.Lock()
+        self.not_before: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Gate:
+    traffic: Traffic
+    budget: int
+    spent: Callable[[], int]
+    count: Callable[[Usage], None]
+
+    def spend(self) -> None:
+        """A call is counted before it is made, so that no race or crash passes the budget."""
+        with self.traffic.lock:
+            if (spent := self.spent()) >= self.budget:
+                raise BackendError(
+                    f"the budget of {self.budget} model calls is spent: "
+                    f"raise it by adding --max-calls {max(2 * spent, 10)} to resume"
+                )
+            self.count(Usage(calls=1))
+
+    @contextmanager
+    def slot(self, model: str) -> Iterator[None]:
+        with self.traffic.slots:
+            while (left := self.traffic.not_before.get(model, 0) - time.monotonic()) > 0:
+                time.sleep(left)
+            yield
+
+    def hold_back(self, model: str, seconds: float) -> None:
+        """A provider that tells one request to wait means all of them."""
+        with self.traffic.lock:
+            until = self.traffic.not_before
+            until[model] = max(until.get(model, 0), time.monotonic() + seconds)
+
+
+def _less_prepaid(usage: Usage) -> Usage:
+    return usage.model_copy(update={"calls": usage.calls - 1})
+
+
+class BudgetedModel:
+    """A local model under a budget."""
+
+    def __init__(self, model: VisionModel, gate: Gate) -> None:
+        self.name, self.wording = model.name, model.wording
+        self._model, self._gate = model, gate
+
+    def answer(
+        self, probes: Sequence[Probe], frames: Frames, alone: bool = False
+    ) -> Iterator[Reply]:
+        replies, unanswered = self._model.answer(probes, frames, alone), set(probes)
+        while unanswered:
+            self._gate.spend()
+            if (reply := next(replies, None)) is None:
+                return
+            unanswered -= reply.answers.keys()
+            yield Reply(reply.answers, _less_prepaid(reply.usage))
+
+
+class BudgetedDetector:
+    """A local detector under a budget."""
+
+    def __init__(self, detector: Detector, gate: Gate) -> None:
+        self.name = detector.name
+        self._detector, self._gate = detector, gate
+
+    @property
+    def open_vocabulary(self) -> bool:
+        return self._detector.open_vocabulary
+
+    def detect(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
+        self._gate.spend()
+        found, usage = self._detector.detect(picture, labels)
+        return found, _less_prepaid(usage)
