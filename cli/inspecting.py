@@ -83,6 +83,32 @@ def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption
 
 
 @app.command()
+def claims(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """List every claim, with the ids that the editing commands take."""
+    from ..graph_flow.session import Session
+    from ..memory.questions import statement
+
+    opened = Session(session, store)
+    memory, found = opened.memory, opened.graph().claims
+    if as_json:
+        print_json([claim.to_json() for claim in found])
+        return
+    print_table(
+        ["claim", "about", "says", "status", "belief"],
+        [
+            (
+                c.id,
+                c.about,
+                statement(memory, memory.claims[c.id]),
+                f"{c.status}, locked" if c.locked else c.status,
+                f"{c.belief:.0%}",
+            )
+            for c in found
+        ],
+    )
+
+
+@app.command()
 def log(
     session: SessionId,
     claim: Annotated[str | None, typer.Argument(metavar="[CLAIM]", help="Only this claim.")] = None,

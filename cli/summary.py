@@ -63,7 +63,7 @@ def _print_findings(session: Session) -> None:
 
 def _print_corrections(session: Session, since: int) -> None:
     memory = session.memory
-    lines = []
+    lines, added = [], []
     for entry in memory.log():
         if entry.revision > since and entry.claim and entry.claim in memory.claims:
             said = statement(memory, memory.claims[entry.claim])
@@ -72,6 +72,9 @@ def _print_corrections(session: Session, since: int) -> None:
                 lines.append(f"{entry.claim} changed from {entry.before}: {said}. {why}")
             elif entry.operation == "reject":
                 lines.append(f"{entry.claim} rejected: {said}. {why}")
+            elif entry.operation.startswith(("add_", "split")) and entry.before is None:
+                added.append(f"{entry.claim}: {said}")
+    _print_list("Added", added)
     _print_list("Corrected", lines)
 
 
@@ -91,7 +94,8 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
         say()
         say(f"{status.questions} question(s) wait for you. The first:", "bold")
         say(f"  {question.text}  ({' / '.join(question.options)})")
-        say(f"Next: {command('answer', short, question.id, 'yes', store=store)}")
-        say(f"  or: {command('questions', short, store=store)}")
+        say(f"Answer it here: {command('answer', short, question.id, 'yes', store=store)}")
     elif status.state == "done":
-        say(f"Next: {command('export', short, '-o', 'graph.json', store=store)}")
+        say(f"Export it: {command('export', short, '-o', 'graph.json', store=store)}")
+    if status.state != "failed":
+        say(f"Open the review page: {command('review', short, store=store)}", "bold")

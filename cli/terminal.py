@@ -4,9 +4,12 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
+import sys
 import threading
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
@@ -44,7 +47,20 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def command(*words: str, store: str | None) -> str:
     """A line that the user can paste."""
-    return shlex.join(["impact-cycle", *words, *(["--store", store] if store else [])])
+    return shlex.join([_program(), *words, *(["--store", store] if store else [])])
+
+
+def _program() -> str:
+    """After `make demo`, the command is in an environment that is not on the PATH."""
+    started = Path(sys.argv[0])
+    if started.stem != "impact-cycle" or shutil.which("impact-cycle"):
+        return "impact-cycle"
+    return str(started.relative_to(Path.cwd()) if started.is_relative_to(Path.cwd()) else started)
+
+
+def stop_on_interrupt() -> None:
+    """Make Ctrl-C end the process without waiting for a model's threads."""
+    signal.signal(signal.SIGINT, lambda *_: os._exit(0))
 
 
 class Bars:

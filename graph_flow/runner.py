@@ -9,6 +9,7 @@ from ..contracts.authority import VERIFIERS
 from ..memory.state import Memory
 from .graph import Graph, build_graph
 from .nodes import Workshop
+from .remembering import RememberingCheckpointer
 from .settings import Settings
 from .state import Input
 from .yielding import Superseded, YieldingCheckpointer
@@ -23,6 +24,7 @@ class Runner:
     @contextmanager
     def _graph(self, yielding: bool = False) -> Iterator[Graph]:
         with self._store.checkpointer() as checkpointer:
+            checkpointer = RememberingCheckpointer(checkpointer, lambda: self._read)
             if yielding:
                 checkpointer = YieldingCheckpointer(checkpointer, self._store, self._session)
             yield build_graph(self._workshop, checkpointer)

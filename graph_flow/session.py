@@ -10,15 +10,18 @@ from ..memory.operations import Configure
 from ..memory.projection import scene_graph
 from ..memory.provenance import LogEntry
 from ..memory.questions import Question, question_for, queue
+from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
+from .conflicts import Seen, check_unchanged
+from .edits import Answer, Edit
 from .exporting import Export, export
 from .nodes import Workshop, silent
 from .runner import Runner
 from .settings import Settings
 from .status import Status, status_of
 from .store import Store
-from .supervision import Answer, Edit, operations_for
+from .supervision import operations_for, parse_edit
 
 StoreLike = Store | str | Path | None
 
@@ -115,15 +118,31 @@ class Session:
     def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
         return self.apply(Answer(question=question, value=value), supervisor=supervisor)
 
-    def apply(self, edit: Edit, *, supervisor: str | None = None, wait: bool = True) -> Status:
+    def apply(
+        self, edit: Edit | Json, *, supervisor: str | None = None, wait: bool = True
+    ) -> Status:
         """Store a person's edit, then re-verify what depends on it.
 
         Without `wait` it returns once the edit is on disk, and leaves the rest to `resume`.
         """
-        with self.store.lock(self.id, "write"):
-            operations_for(self.memory, edit)
-            self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
+        self.record(edit, supervisor=supervisor)
         return self.resume() if wait else self.status()
+
+    def record(
+        self, edit: Edit | Json, *, supervisor: str | None = None, seen: Seen | None = None
+    ) -> int:
+        """Only store an edit, and give its revision.
+
+        With `seen`, raises ConflictError if what it touches has changed unseen.
+        """
+        edit = parse_edit(edit)
+        with self.store.lock(self.id, "write"):
+            memory = self.memory
+            operations = operations_for(memory, edit)
+            if seen:
+                check_unchanged(memory, operations[0], seen)
+            self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
+            return memory.revision + 1
 
     def export(self, format: str = "json") -> Export:
         return export(self.memory, self.store.working_copy(self.id), format)

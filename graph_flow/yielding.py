@@ -12,6 +12,7 @@ from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
+from .remembering import Forwarding
 from .store import Store
 
 
@@ -19,10 +20,10 @@ class Superseded(Exception):
     """Somebody else has written to the session since this run read it."""
 
 
-class YieldingCheckpointer(BaseCheckpointSaver[str]):
+class YieldingCheckpointer(Forwarding):
     def __init__(self, inner: BaseCheckpointSaver[str], store: Store, session: str) -> None:
-        super().__init__(serde=inner.serde)
-        self._inner, self._store, self._session = inner, store, session
+        super().__init__(inner)
+        self._store, self._session = store, session
         # In a list, because LangGraph works on shallow copies of a checkpointer.
         self._expected = [store.head(session)]
 
@@ -41,12 +42,3 @@ class YieldingCheckpointer(BaseCheckpointSaver[str]):
     def put_writes(self, *args: Any, **kwargs: Any) -> None:
         with self._undisturbed():
             self._inner.put_writes(*args, **kwargs)
-
-    def get_tuple(self, *args: Any, **kwargs: Any) -> Any:
-        return self._inner.get_tuple(*args, **kwargs)
-
-    def get_delta_channel_history(self, *args: Any, **kwargs: Any) -> Any:
-        return self._inner.get_delta_channel_history(*args, **kwargs)
-
-    def get_next_version(self, current: str | None, channel: None) -> str:
-        return self._inner.get_next_version(current, channel)

@@ -8,14 +8,23 @@ from itertools import permutations
 
 import networkx as nx
 
+from .claims import Claim
+from .record import Json
 from .scene import Link
 from .state import Memory
 
 
-def dependency_graph(memory: Memory) -> "nx.DiGraph[str]":
-    """Existence → label → attributes and relations; and relations of one pair and time."""
+def dependency_graph(memory: Memory, around: Iterable[str] | None = None) -> "nx.DiGraph[str]":
+    """Existence → label → attributes and relations; and relations of one pair and time.
+
+    With `around`, only the part that holds all that depends on those claims.
+    """
     graph: nx.DiGraph[str] = nx.DiGraph()
-    live = [claim for claim in memory.claims.values() if not memory.is_retired(claim)]
+    claims: Iterable[Claim] = memory.claims.values()
+    if around is not None:
+        entities = {entity for key in around for entity in memory.subjects_of(memory.claims[key])}
+        claims = {c.id: c for entity in sorted(entities) for c in memory.claims_on(entity)}.values()
+    live = [claim for claim in claims if not memory.is_retired(claim)]
     graph.add_nodes_from(claim.id for claim in live)
     by_ends: dict[frozenset[str], list[tuple[str, Link]]] = {}
     for claim in live:
@@ -38,21 +47,34 @@ def closure(graph: "nx.DiGraph[str]", changed: Iterable[str]) -> set[str]:
     return {key for claim in changed if claim in graph for key in (claim, *graph.successors(claim))}
 
 
-def dependants(graph: "nx.DiGraph[str]", claim: str) -> int:
+def dependants(memory: Memory, claim: str) -> int:
     """How many claims rest on this one, directly or not."""
+    graph = dependency_graph(memory, around=[claim])
     return len(nx.descendants(graph, claim)) if claim in graph else 0
 
 
 def changed_claims(before: Memory, after: Memory) -> list[str]:
-    """The claims that now say something else. Confirming or locking one does not change it."""
-    was = before.stored["claims"]
-    return [
-        key
-        for key, row in after.stored["claims"].items()
-        if key in was
-        and row is not was[key]
-        and (
-            row["value"] != was[key]["value"]
-            or (row["status"] == "rejected") != (was[key]["status"] == "rejected")
-        )
-    ]
+    """The claims that are new, say something else, or say it of another place or time.
+
+    Confirming or locking one does not change it.
+    """
+    changed = []
+    for key, old, new in _changed_rows(before, after, "claims"):
+        if old is None or _meaning(old) != _meaning(new):
+            changed.append(key)
+    for key, _, _ in _changed_rows(before, after, "relations"):
+        changed.append(after.claim_of("rel", key).id)
+    for key, _, _ in _changed_rows(before, after, "entities"):
+        # All evidence about an entity was gathered inside its boxes.
+        changed += [after.claim_of("exist", key).id, after.claim_of("label", key).id]
+    return list(dict.fromkeys(changed))
+
+
+def _meaning(claim: Json) -> tuple[str, str, bool]:
+    return claim["about"], claim["value"], claim["status"] == "rejected"
+
+
+def _changed_rows(before: Memory, after: Memory, table: str) -> list[tuple[str, Json | None, Json]]:
+    was = before.stored[table]
+    rows = after.stored[table].items()
+    return [(k, was.get(k), row) for k, row in rows if row is not was.get(k) and row != was.get(k)]

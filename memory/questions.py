@@ -1,11 +1,14 @@
 """Claims in plain words, and escalated claims as questions for a person."""
 
+from collections.abc import Sequence
+from typing import overload
+
 from . import lexicon
 from .claims import UNKNOWN_LABEL, Claim
 from .errors import ConflictError, InputError
 from .geometry import Box
 from .operations import Accept, Reject, Rewrite
-from .record import Record
+from .record import Json, Record
 from .sightings import sightings
 from .state import Memory
 
@@ -45,11 +48,37 @@ def question_id(claim: Claim) -> str:
     return f"q-{claim.id}" + (f".{claim.rewrites}" if claim.rewrites else "")
 
 
-def queue(memory: Memory) -> list[Claim]:
+class Queue(Sequence[Claim]):
+    """Thousands may wait while only the first is wanted, so a claim is parsed when it is read."""
+
+    def __init__(self, memory: Memory, ids: list[str]) -> None:
+        self._memory, self.ids = memory, ids
+
+    @overload
+    def __getitem__(self, at: int) -> Claim: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Queue": ...
+    def __getitem__(self, at: int | slice) -> "Claim | Queue":
+        if isinstance(at, slice):
+            return Queue(self._memory, self.ids[at])
+        return self._memory.claims[self.ids[at]]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def queue(memory: Memory) -> Queue:
     """The claims that wait for a person, most useful first."""
-    rows = memory.stored["claims"].items()
-    escalated = (memory.claims[key] for key, row in rows if row["status"] == "escalated")
-    return sorted((c for c in escalated if not memory.is_retired(c)), key=lambda c: -c.priority)
+    claims, links = memory.stored["claims"].values(), memory.stored["relations"]
+    gone = {c["about"] for c in claims if c["status"] == "rejected" and c["type"] == "exist"}
+
+    def retired(row: Json) -> bool:
+        if row["type"] != "rel":
+            return row["about"] in gone
+        return links[row["about"]]["subject"] in gone or links[row["about"]]["object"] in gone
+
+    waiting = [row for row in claims if row["status"] == "escalated" and not retired(row)]
+    return Queue(memory, [row["id"] for row in sorted(waiting, key=lambda row: -row["priority"])])
 
 
 def question_for(memory: Memory, claim: Claim) -> Question:
@@ -67,9 +96,7 @@ def question_for(memory: Memory, claim: Claim) -> Question:
 
 def decision_for(memory: Memory, question: str, value: str) -> Accept | Reject | Rewrite:
     """What an answer means. Refuses one that is invalid, stale or repeated."""
-    claim = next((claim for claim in queue(memory) if question_id(claim) == question), None)
-    if claim is None:
-        raise _why_not_open(memory, question)
+    claim = _open_claim(memory, question)
     options = question_for(memory, claim).options
     choice = next((o for o in options if lexicon.plain(o) == lexicon.plain(value)), None)
     if choice is None:
@@ -82,15 +109,19 @@ def decision_for(memory: Memory, question: str, value: str) -> Accept | Reject |
     return Rewrite(claim=claim.id, value=choice, reason=reason)
 
 
-def _why_not_open(memory: Memory, question: str) -> InputError:
+def _open_claim(memory: Memory, question: str) -> Claim:
     key = question.removeprefix("q-")
-    claim = memory.claims.get(key) or memory.claims.get(key.rpartition(".")[0])
-    if claim is None or key == question:
-        return InputError(f"there is no question {question!r}")
+    named = [memory.claims[k] for k in (key, key.rpartition(".")[0]) if k in memory.claims]
+    if not named or key == question:
+        raise InputError(f"there is no question {question!r}")
+    for claim in named:
+        if question_id(claim) == question and memory.status_of(claim) == "escalated":
+            return claim
+    claim = named[0]
     if memory.is_retired(claim):
         why = "an entity that it asks about was rejected"
     elif claim.locked:
         why = f"it was already answered, and {claim.id} is {claim.status}"
     else:
         why = f"{claim.id} is now {claim.status} as {claim.value!r}"
-    return ConflictError(f"question {question} is not open: {why}")
+    raise ConflictError(f"question {question} is not open: {why}")

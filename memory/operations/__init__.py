@@ -8,6 +8,8 @@ from .building import Configure, Initialise, Open
 from .decisions import Accept, Decision, Escalate, Lock, Reject, Rewrite, Schedule, Unlock
 from .flags import AddEvidence, Propose
 from .history import Rollback, Undo
+from .identity import Merge, Split
+from .structure import AddAttribute, AddEntity, AddRelation, RemoveBox, Reverse, SetBox, SetSpan
 
 Operation = Annotated[
     Open
@@ -22,6 +24,15 @@ Operation = Annotated[
     | Schedule
     | Lock
     | Unlock
+    | AddEntity
+    | AddAttribute
+    | AddRelation
+    | SetBox
+    | RemoveBox
+    | SetSpan
+    | Reverse
+    | Merge
+    | Split
     | Rollback
     | Undo,
     Field(discriminator="op"),
@@ -29,19 +40,28 @@ Operation = Annotated[
 
 __all__ = [
     "Accept",
+    "AddAttribute",
+    "AddEntity",
     "AddEvidence",
+    "AddRelation",
     "Configure",
     "Decision",
     "Escalate",
     "Initialise",
     "Lock",
+    "Merge",
     "Open",
     "Operation",
     "Propose",
     "Reject",
+    "RemoveBox",
+    "Reverse",
     "Rewrite",
     "Rollback",
     "Schedule",
+    "SetBox",
+    "SetSpan",
+    "Split",
     "Undo",
     "Unlock",
 ]

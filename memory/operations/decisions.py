@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt
+from pydantic.json_schema import SkipJsonSchema
 
 from ..claims import Status
 from ..draft import Draft
@@ -14,7 +15,8 @@ from .base import BaseOperation, admit_value, live_claim
 
 class Decision(BaseOperation):
     claim: str
-    belief: Chance | None = Field(default=None, description="The arbiter's. A person is certain.")
+    belief: SkipJsonSchema[Chance | None] = None
+    """The arbiter's. A person is certain."""
 
     def settle(self, draft: Draft, status: Status, **fields: Any) -> None:
         """A person's decision locks its claim."""

@@ -6,7 +6,8 @@ from pydantic import PositiveInt
 
 from ..draft import Draft
 from ..errors import InputError
-from ..provenance import patched
+from ..provenance import TableName, patched
+from ..record import Json
 from ..state import Memory
 from .base import BaseOperation
 
@@ -57,10 +58,18 @@ def undoable_revision(memory: Memory) -> int | None:
 
 def _restore(draft: Draft, revision: int) -> None:
     draft.note(before=draft.revision - 1, after=revision)
+    rows: dict[tuple[TableName, str], Json | None] = {}
     for entry in reversed(draft.stored["log"]):
         if entry["revision"] <= revision:
             break
         for table, key, before, after in entry["changes"]:
             # The video and the settings are not beliefs, and stay.
             if table != "header":
-                draft.put(table, key, patched(draft.stored[table].get(key), after, before))
+                later = rows.get((table, key), draft.stored[table].get(key))
+                rows[table, key] = patched(later, after, before)
+    # Rows that come back do so in the order of their making, which is the graph's order.
+    for table, key in dict.fromkeys(
+        (c[0], c[1]) for e in draft.stored["log"] for c in e["changes"]
+    ):
+        if (table, key) in rows:
+            draft.put(table, key, rows[table, key])

@@ -1,0 +1,90 @@
+"""The edits that a person can make: what `Session.apply` takes."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from ..memory.operations import (
+    Accept,
+    AddAttribute,
+    AddEntity,
+    AddRelation,
+    Configure,
+    Lock,
+    Merge,
+    Reject,
+    RemoveBox,
+    Reverse,
+    Rewrite,
+    Rollback,
+    SetBox,
+    SetSpan,
+    Split,
+    Undo,
+    Unlock,
+)
+from ..memory.record import Record
+
+__all__ = [
+    "Accept",
+    "AddAttribute",
+    "AddEntity",
+    "AddRelation",
+    "Answer",
+    "Edit",
+    "Lock",
+    "Merge",
+    "Reject",
+    "RemoveBox",
+    "Reverse",
+    "Rewrite",
+    "Rollback",
+    "SetBox",
+    "SetSpan",
+    "Split",
+    "Undo",
+    "Unlock",
+    "Verify",
+]
+
+
+class Answer(Record):
+    """Answer an open question with one of its options."""
+
+    op: Literal["answer"] = "answer"
+    question: str
+    value: str
+
+
+class Verify(Record):
+    """Have the agents check claims afresh."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    op: Literal["verify"] = "verify"
+    claims: tuple[str, ...] = Field((), description="Default: all that were left unverified.")
+
+
+Correction = (
+    Answer
+    | Accept
+    | Reject
+    | Rewrite
+    | Lock
+    | Unlock
+    | AddEntity
+    | AddAttribute
+    | AddRelation
+    | SetBox
+    | RemoveBox
+    | SetSpan
+    | Reverse
+    | Merge
+    | Split
+    | Verify
+    | Undo
+    | Rollback
+)
+"""All but a change of settings, which can name files and servers, and so is not for the page."""
+
+Edit = Annotated[Correction | Configure, Field(discriminator="op")]

@@ -1,0 +1,97 @@
+"""The sessions that the server has open, and the agents' work behind the person's."""
+
+import logging
+import threading
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from ..graph_flow.session import Session
+from ..graph_flow.status import Status
+from ..graph_flow.store import Store
+from ..memory.errors import ImpactCycleError
+from ..video.working_copy import WorkingCopy
+
+OPEN_SESSIONS = 8
+OPEN_VIDEOS = 2
+
+
+class Desk:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.activity: dict[str, str] = {}
+        """By session, what its agents are doing in this process."""
+        self._lock = threading.Lock()
+        self._workers: dict[str, threading.Thread] = {}
+        self._wanted: set[str] = set()
+        self._settled: dict[str, tuple[str | None, Status]] = {}
+        self._open = lru_cache(OPEN_SESSIONS)(self._open_anew)
+        self.working_copy = lru_cache(OPEN_VIDEOS)(self._working_copy)
+
+    def session(self, id: str) -> Session:
+        """Looked up each time, because another process may have deleted it."""
+        return self._open(self.store.find(id).id)
+
+    def _open_anew(self, id: str) -> Session:
+        return Session(id, self.store, progress=partial(self._note_progress, id))
+
+    def _working_copy(self, id: str) -> WorkingCopy:
+        return WorkingCopy(self.store.working_copy(id), self.session(id).memory.footage)
+
+    def _note_progress(self, id: str, task: str, done: float, total: float | None) -> None:
+        self.activity[id] = f"{task}, {done / total:.0%}" if total else task
+
+    def status(self, id: str) -> Status:
+        """Every tab asks each second, so that of a session at rest is kept."""
+        head, queued = self.store.head(id), id in self._workers
+        if id in self._settled and self._settled[id][0] == head:
+            return self._settled[id][1]
+        status = self.session(id).status()
+        if status.state in ("waiting", "done"):
+            self._settled[id] = head, status
+        elif queued or id in self._workers:
+            return status.model_copy(update={"state": "running", "error": None})
+        return status
+
+    def work_on(self, session: Session) -> None:
+        """Let the agents do what is left for them, behind the person's back."""
+        with self._lock:
+            self._wanted.add(session.id)
+            if session.id not in self._workers:
+                worker = threading.Thread(target=self._work, args=(session,), daemon=True)
+                self._workers[session.id] = worker
+                worker.start()
+
+    def _work(self, session: Session) -> None:
+        while self._take(session.id):
+            try:
+                session.resume()
+            except ImpactCycleError as error:
+                self.store.set_error(session.id, str(error))
+            except Exception as error:
+                logging.getLogger(__name__).exception("the agents failed on %s", session.id)
+                with suppress(Exception):
+                    self.store.set_error(session.id, str(error) or type(error).__name__)
+
+    def _take(self, id: str) -> bool:
+        """Under the lock, so that an edit that arrives as a worker leaves is not missed."""
+        with self._lock:
+            if id in self._wanted:
+                self._wanted.remove(id)
+                return True
+            del self._workers[id]
+            self.activity.pop(id, None)
+            return False
+
+    def pick_up(self) -> None:
+        """Go on with re-verification that was cut short. A run that was stopped stays so."""
+        for row in self.store.sessions():
+            with suppress(ImpactCycleError):
+                if row.error is None and self.status(row.id).state == "failed":
+                    session = self.session(row.id)
+                    if any(e["role"] == "human_supervisor" for e in session.memory.stored["log"]):
+                        self.work_on(session)
+
+    def wait(self) -> None:
+        """Until the agents have nothing left to do."""
+        while workers := list(self._workers.values()):
+            workers[0].join()
