@@ -1,10 +1,14 @@
 """Choosing a session's ontology: a built-in one, the user's file, or what suits their graph."""
 
+import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from ..memory.claims import UNKNOWN_LABEL
 from ..memory.errors import InputError
 from ..memory.lexicon import plain
-from ..memory.ontology import BUILT_IN, Ontology, spelt_as_listed
+from ..memory.ontology import BUILT_IN, LONGEST_NAME, Ontology, speller, spelt_as_listed
 from ..memory.scene import SceneGraph
 from .files import blaming, read_document
 
@@ -19,10 +23,73 @@ def load_ontology(name_or_path: str) -> Ontology:
         )
     document = read_document(path)
     with blaming(path):
-        return Ontology.model_validate(document)
+        return _as_typed(document)
 
 
-def choose_ontology(name_or_path: str | None, graph: SceneGraph | None) -> Ontology:
+def _as_typed(document: Any) -> Ontology:
+    """Letter case, blanks and the way an accent is composed make no difference."""
+    if not isinstance(document, dict):
+        raise InputError("an ontology has the lists `labels` and `predicates`")
+    parts: dict[str, Any] = {}
+    for key, value in document.items():
+        if (name := spelt_as_listed(key, Ontology.model_fields, "keys")) in parts:
+            raise InputError(f"`{name}` is given twice")
+        parts[name] = value
+    for name in ("labels", "predicates"):
+        if name not in parts:
+            raise InputError(f"the list `{name}` is missing")
+    labels, predicates = (_names(parts[name], name) for name in ("labels", "predicates"))
+    if not labels:
+        raise InputError("the list `labels` is empty")
+    tables = {name: _table(parts.get(name), name) for name in ("attributes", "synonyms", "groups")}
+    exclusions = parts.get("exclusions") or []
+    if not isinstance(exclusions, list) or not all(isinstance(g, list) for g in exclusions):
+        raise InputError("`exclusions` must be a list of lists of predicates")
+
+    def label(name: str) -> str:
+        return spelt_as_listed(name, labels, "labels")
+
+    return Ontology(
+        labels=labels,
+        predicates=predicates,
+        attributes=tables["attributes"],
+        synonyms={label(name): words for name, words in tables["synonyms"].items()},
+        groups={name: tuple(map(label, group)) for name, group in tables["groups"].items()},
+        exclusions=tuple(
+            tuple(spelt_as_listed(p, predicates, "predicates") for p in _names(group, "exclusions"))
+            for group in exclusions
+        ),
+    )
+
+
+def _tidied(name: object) -> str:
+    return " ".join(unicodedata.normalize("NFC", str(name)).split())
+
+
+def _names(value: Any, where: str) -> tuple[str, ...]:
+    """One of each. A lone name is a list of one, and nothing is a list of none."""
+    if isinstance(value, str) and "," in value:
+        raise InputError(f"`{where}` must be a list: put its names in [brackets]")
+    values = value if isinstance(value, list) else [value]
+    if any(isinstance(name, (list, dict)) for name in values):
+        raise InputError(f"`{where}` must be a list of names")
+    names = [tidied for name in values if name is not None and (tidied := _tidied(name))]
+    return tuple(dict.fromkeys(map(speller(names), names)))
+
+
+def _table(value: Any, where: str) -> dict[str, tuple[str, ...]]:
+    if not isinstance(table := value or {}, dict):
+        raise InputError(f"`{where}` must give a list for each name")
+    return {_tidied(name): _names(names, f"{where}.{name}") for name, names in table.items()}
+
+
+def choose_ontology(
+    name_or_path: str | None,
+    graph: SceneGraph | None,
+    declared_labels: Sequence[str] = (),
+    declared_predicates: Sequence[str] = (),
+) -> Ontology:
+    """The graph's own spelling wins, so that what is right comes back as it was written."""
     if graph is None:
         return load_ontology(name_or_path or BUILT_IN[0])
     labels = list(dict.fromkeys(entity.label for entity in graph.entities))
@@ -30,11 +97,24 @@ def choose_ontology(name_or_path: str | None, graph: SceneGraph | None) -> Ontol
     if name_or_path:
         ontology = load_ontology(name_or_path)
         for label in labels:
-            if not ontology.labels_meant_by(label):
+            if label != UNKNOWN_LABEL and not ontology.labels_meant_by(label):
                 spelt_as_listed(label, ontology.labels, "labels")
         for predicate in predicates:
             spelt_as_listed(predicate, ontology.predicates, "predicates")
     else:
-        ontology = max(map(Ontology.built_in, BUILT_IN), key=lambda o: len({*labels} & {*o.labels}))
+        labels += _usable(declared_labels)
+        predicates += _usable(declared_predicates)
+        words = {*map(plain, labels + predicates)}
+        ontology = max(
+            map(Ontology.built_in, BUILT_IN),
+            key=lambda o: (
+                len({*map(plain, labels)} & {*map(plain, o.labels)}),
+                len(words & {*map(plain, o.predicates)}),
+            ),
+        )
     values = [(a.name, a.value) for entity in graph.entities for a in entity.attributes]
-    return ontology.including(labels, predicates, values)
+    return ontology.respelt(labels, predicates).including(labels, predicates, values)
+
+
+def _usable(names: Sequence[str]) -> list[str]:
+    return [name.strip() for name in names if 0 < len(name.strip()) <= LONGEST_NAME]

@@ -1,17 +1,40 @@
 """Writing a memory out."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from ..formats import graph_file
+from ..formats import (
+    claims_csv,
+    coco,
+    cvat_writer,
+    graph_file,
+    label_studio_writer,
+    memory_file,
+    pvsg,
+    report,
+    vidor,
+)
+from ..formats.annotations import READERS, Annotations
+from ..formats.exchange import Incoming, Outgoing
 from ..formats.files import write_whole
 from ..memory.errors import InputError
+from ..memory.lexicon import plain
+from ..memory.operations.building import Original
 from ..memory.projection import scene_graph
 from ..memory.record import Record
 from ..memory.state import Memory
 from ..video.pictures import to_jpeg
 from ..video.working_copy import WorkingCopy
 
-FORMATS = ("json", "keyframes")
+WRITERS: dict[str, tuple[str, Callable[[Outgoing], bytes]]] = {
+    "json": (graph_file.SUFFIX, lambda job: graph_file.write(job.graph)),
+    "vidor": (vidor.SUFFIX, vidor.write),
+    "pvsg": (pvsg.SUFFIX, pvsg.write),
+    "cvat": (cvat_writer.SUFFIX, cvat_writer.write),
+    "label-studio": (label_studio_writer.SUFFIX, label_studio_writer.write),
+    "coco": (coco.SUFFIX, coco.write),
+}
+FORMATS = (*WRITERS, "csv", "memory", "report", "keyframes")
 
 
 class Export(Record):
@@ -21,9 +44,13 @@ class Export(Record):
     left_out: tuple[str, ...] = ()
     """What the format cannot hold."""
 
-    def save(self, path: Path) -> list[Path]:
+    def save(self, path: str | Path) -> list[Path]:
         """Into the folder `path` if it is one, or if the format needs one; otherwise as `path`."""
-        folder = self.format == "keyframes" or path.is_dir()
+        folder = self.format == "keyframes" or str(path).endswith("/")
+        path = Path(path).expanduser()
+        if folder and path.is_file():
+            raise InputError(f"{path} is a file, and a folder is needed")
+        folder = folder or path.is_dir()
         targets = {path / name if folder else path: content for name, content in self.files.items()}
         for target, content in targets.items():
             write_whole(target, content)
@@ -31,14 +58,46 @@ class Export(Record):
 
 
 def export(memory: Memory, copy_path: Path, format: str) -> Export:
+    typed, format = format, plain(format).replace(" ", "-")
     if format not in FORMATS:
-        raise InputError(f"there is no format {format!r}: choose from {', '.join(FORMATS)}")
+        raise InputError(f"there is no format {typed!r}: choose from {', '.join(FORMATS)}")
     if not memory.opened:
         raise InputError("the session has not read its video yet: resume it first")
+    copy, left_out = WorkingCopy(copy_path, memory.footage), []
     if format == "keyframes":
-        copy = WorkingCopy(copy_path, memory.footage)
         files = {f"{frame}.jpg": to_jpeg(copy.frame(frame)) for frame in memory.footage.keyframes}
+        return Export(format=format, files=files)
+    if format == "csv":
+        suffix, content = claims_csv.SUFFIX, claims_csv.write(memory)
+        left_out = ["boxes, evidence and history (the format `memory` has them)"]
+    elif format == "memory":
+        suffix, content = memory_file.SUFFIX, memory_file.write(memory)
+    elif format == "report":
+        suffix, content = report.SUFFIX, report.write(memory, copy)
     else:
-        name = f"{Path(memory.footage.source).stem}.graph.json"
-        files = {name: graph_file.write(scene_graph(memory))}
-    return Export(format=format, files=files)
+        suffix, write = WRITERS[format]
+        job = _outgoing(memory, format)
+        content, left_out = write(job), job.left_out
+    name = Path(memory.footage.source).stem + suffix
+    return Export(format=format, files={name: content}, left_out=tuple(left_out))
+
+
+def _outgoing(memory: Memory, format: str) -> Outgoing:
+    job = Outgoing(scene_graph(memory), memory.footage)
+    if stored := memory.header.get("original"):
+        original = Original.model_validate(stored)
+        title = READERS[original.format].TITLE
+        if original.format == format:
+            annotations = Annotations.unpacked(original)
+            job.original = annotations.document
+            job.before = annotations.read(Incoming(memory.footage))
+            if original.others:
+                job.left_out.append(f"the {original.others} other videos or pictures of your file")
+        else:
+            job.left_out.append(f"what your {title} file held beyond the graph")
+    if format != "json":
+        counts = memory.status_counts()
+        undecided = counts["unverified"] + counts["escalated"]
+        note = f"; the {undecided} undecided are written as they stand" if undecided else ""
+        job.left_out.append(f"the status of the claims{note}")
+    return job

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from ..backends.asker import Progress
-from ..formats import graph_file
+from ..formats.annotations import AnnotationFile, Annotations
+from ..formats.exchange import Incoming
+from ..formats.files import blaming
+from ..formats.fit import check_fit, past_the_end
 from ..formats.ontology_file import choose_ontology
-from ..memory.errors import InputError
 from ..memory.footage import Footage
 from ..memory.operations import Initialise, Open, Operation
 from ..memory.scene import SceneGraph
-from ..video.ingest import ingest
+from ..video.ingest import ingest, outline
 from ..video.reader import check_readable
 from ..video.segments import pick_keyframes
 from .models import check_usable
@@ -19,52 +21,70 @@ from .settings import Settings
 def open_session(
     video: Path, graph_path: Path | None, settings: Settings, copy: Path, progress: Progress
 ) -> list[Operation]:
+    """Whatever can be refused is refused before the long pass over the video."""
+
+    def read_video(keep: set[int]) -> Footage:
+        check_usable(settings)
+        return ingest(
+            video, copy, keep, lambda done, total: progress("Reading the video", done, total)
+        )
+
     check_readable(video)
-    graph = graph_file.read(graph_path) if graph_path else None
-    ontology = choose_ontology(settings.ontology, graph)
-    check_usable(settings)
-    footage = ingest(
-        video,
-        copy,
-        _frames_to_keep(graph) if graph else (),
-        lambda done, total: progress("Reading the video", done, total),
-    )
-    warnings = _check_fit(graph, footage) if graph else []
-    keyframes = tuple(sorted({k.frame for k in graph.keyframes})) if graph else ()
+    if graph_path is None:
+        ontology = choose_ontology(settings.ontology, None)
+        footage = _with_keyframes(read_video(set()), (), settings)
+        return [
+            Open(
+                footage=footage,
+                ontology=ontology,
+                settings=settings.to_json(),
+                warnings=footage.flaws,
+            )
+        ]
+    annotations = AnnotationFile(graph_path).about(video)
+    graph, job = _read(annotations, graph_path, outline(video))
+    ontology = choose_ontology(settings.ontology, graph, job.labels, job.predicates)
+    footage = read_video(_frames_to_keep(graph))
+    if (footage.frames, footage.clock) != (job.footage.frames, job.footage.clock):
+        graph, job = _read(annotations, graph_path, footage)
+    given = {keyframe.frame for keyframe in graph.keyframes if keyframe.frame < footage.frames}
+    footage = _with_keyframes(footage, tuple(sorted(given)), settings)
+    return [
+        Open(
+            footage=footage,
+            ontology=ontology,
+            settings=settings.to_json(),
+            imported=True,
+            original=annotations.packed(),
+            warnings=tuple(dict.fromkeys([*footage.flaws, *job.warnings])),
+        ),
+        Initialise(
+            graph=graph, keyframes=footage.keyframes, unseen=tuple(past_the_end(graph, footage))
+        ),
+    ]
+
+
+def _read(annotations: Annotations, path: Path, footage: Footage) -> tuple[SceneGraph, Incoming]:
+    job = Incoming(footage, path)
+    graph = annotations.read(job)
+    with blaming(path):
+        check_fit(graph, job)
+    return graph, job
+
+
+def _with_keyframes(footage: Footage, given: tuple[int, ...], settings: Settings) -> Footage:
     method = settings.method
-    keyframes = keyframes or pick_keyframes(footage, method.keyframes, method.window_seconds)
-    opening = Open(
-        footage=footage.model_copy(update={"keyframes": keyframes}),
-        ontology=ontology,
-        settings=settings.to_json(),
-        imported=graph is not None,
-        warnings=tuple(warnings),
-    )
-    return [opening, Initialise(graph=graph, keyframes=keyframes)] if graph else [opening]
+    keyframes = given or pick_keyframes(footage, method.keyframes, method.window_seconds)
+    return footage.model_copy(update={"keyframes": keyframes})
 
 
 def _frames_to_keep(graph: SceneGraph) -> set[int]:
-    """Enough annotated frames that every entity can be looked at exactly where it was drawn."""
-    tracks = [entity.boxes for entity in graph.entities if entity.boxes]
-    drawn = {boxes[at].frame for boxes in tracks for at in (0, len(boxes) // 2, -1)}
-    return drawn | {keyframe.frame for keyframe in graph.keyframes}
-
-
-def _check_fit(graph: SceneGraph, footage: Footage) -> list[str]:
-    """Refuse annotations that belong to another video, and name what is merely odd."""
-    stated = graph.video.width or footage.width, graph.video.height or footage.height
-    if stated != (footage.width, footage.height):
-        raise InputError(
-            f"the graph is for a picture of {stated[0]}x{stated[1]}, "
-            f"but the video is {footage.width}x{footage.height}"
-        )
-    last_frames = (
-        {f"entity {e.id}": e.boxes[-1].frame for e in graph.entities if e.boxes}
-        | {f"relation {r.id}": r.end for r in graph.relations}
-        | {f"keyframe {k.frame}": k.frame for k in graph.keyframes}
-    )
-    for what, frame in last_frames.items():
-        if frame >= footage.frames:
-            raise InputError(f"{what} reaches frame {frame}, but the last is {footage.frames - 1}")
-    boxless = [entity.id for entity in graph.entities if not entity.boxes]
-    return [f"no box is given for {', '.join(boxless)}"] if boxless else []
+    """Enough annotated frames that every claim can be looked at exactly where it was drawn."""
+    tracks = {entity.id: [seen.frame for seen in entity.boxes] for entity in graph.entities}
+    keep = {own[at] for own in tracks.values() if own for at in (0, len(own) // 2, -1)}
+    drawn = {key: set(own) for key, own in tracks.items()}
+    for relation in graph.relations:
+        both = drawn[relation.subject] & drawn[relation.object]
+        if inside := sorted(f for f in both if relation.start <= f <= relation.end):
+            keep.add(inside[len(inside) // 2])
+    return keep | {keyframe.frame for keyframe in graph.keyframes}

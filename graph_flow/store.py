@@ -16,7 +16,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from platformdirs import user_data_path
 
 from ..backends.protocols import Usage
-from ..memory.errors import InputError
+from ..memory.errors import ImpactCycleError, InputError
 from ..memory.record import Json, Record
 from ..memory.state import VERSION, check_version
 
@@ -59,18 +59,46 @@ class Store:
         self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.folder / "cache")
         if self.folder.is_file():
             raise InputError(f"the store must be a folder, and {self.folder} is a file")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "setup.lock"):
-            ((version,),) = self._execute("PRAGMA user_version")
-            check_version(version)
-            if version < VERSION:
-                with closing(self._connect()) as connection:
-                    SqliteSaver(connection).setup()
-                for statement in (*SCHEMA, f"PRAGMA user_version = {VERSION}"):
-                    self._execute(statement)
+        self.read_only = self.database.is_file() and not all(
+            os.access(path, os.W_OK) for path in (self.folder, self.database)
+        )
+        if self.read_only:
+            check_version(self._version())
+            return
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / "setup.lock"):
+                self._set_up()
+        except OSError as error:
+            raise ImpactCycleError(
+                f"the store {self.folder} cannot be written to: {error.strerror}"
+            ) from error
+
+    def _version(self) -> int:
+        return int(self._execute("PRAGMA user_version")[0][0])
+
+    def _set_up(self) -> None:
+        check_version(version := self._version())
+        if version < VERSION:
+            with closing(self._connect()) as connection:
+                SqliteSaver(connection).setup()
+            for statement in (*SCHEMA, f"PRAGMA user_version = {VERSION}"):
+                self._execute(statement)
+
+    def _require_writable(self) -> None:
+        if self.read_only:
+            raise ImpactCycleError(
+                f"the store {self.folder} is read-only: to change it, copy it to a folder that "
+                "can be written to"
+            )
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.database, timeout=BUSY_SECONDS, check_same_thread=False)
+        address = self.database.as_uri()
+        if self.read_only:
+            # Reading makes a write-ahead log unless there is one, or the file is called immutable.
+            logged = self.database.with_name(f"{self.database.name}-wal").exists()
+            address += "?mode=ro" if logged else "?immutable=1"
+        return sqlite3.connect(address, timeout=BUSY_SECONDS, check_same_thread=False, uri=True)
 
     def _execute(self, statement: str, *values: object) -> list[Any]:
         with closing(self._connect()) as connection, connection:
@@ -79,7 +107,9 @@ class Store:
     @contextmanager
     def checkpointer(self) -> Iterator[BaseCheckpointSaver[str]]:
         with closing(self._connect()) as connection:
-            yield SqliteSaver(connection)
+            saver = SqliteSaver(connection)
+            saver.is_setup = True  # It would write to do so again.
+            yield saver
 
     def head(self, session: str) -> str | None:
         """The id of a session's latest checkpoint."""
@@ -92,10 +122,13 @@ class Store:
 
     def lock(self, session: str, name: LockName) -> FileLock:
         """The system frees it when its holder dies."""
+        self._require_writable()
         path = self.folder / "locks" / f"{quote(session, safe='')}.{name}"
         return FileLock(path, thread_local=False)
 
     def is_working(self, session: str) -> bool:
+        if self.read_only:
+            return False
         try:
             with self.lock(session, "work").acquire(blocking=False):
                 return False
@@ -103,6 +136,7 @@ class Store:
             return True
 
     def register(self, session: str, request: Json) -> None:
+        self._require_writable()
         self._execute(
             """INSERT INTO sessions (id, created, request) VALUES (?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET request = excluded.request""",
@@ -134,7 +168,8 @@ class Store:
         return rows[0]
 
     def set_error(self, session: str, error: str | None) -> None:
-        self._execute("UPDATE sessions SET error = ? WHERE id = ?", error, session)
+        text = error and error.encode(errors="replace").decode()  # It may quote a file's name.
+        self._execute("UPDATE sessions SET error = ? WHERE id = ?", text, session)
 
     def add_usage(self, session: str, agent: str, usage: Usage) -> None:
         """Kept outside the graph's state, so that the calls of a killed run are counted too."""

@@ -1,6 +1,10 @@
 """Errors whose message is meant for the user, sorted by whose move it is."""
 
+from collections.abc import Iterable
+
 from pydantic import ValidationError
+
+MOST_NAMED = 10
 
 
 class ImpactCycleError(Exception):
@@ -28,5 +32,14 @@ def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(str(part) for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "model_type":  # Pydantic's own words name one of our classes.
+        message = "Input should be an object with named fields"
     more = f" (and {error.error_count() - 1} more)" if error.error_count() > 1 else ""
     return f"{place}: {message}{more}" if place else f"{message}{more}"
+
+
+def listed(names: Iterable[object]) -> str:
+    """Names for a message, which stays one readable line however many there are."""
+    unique = list(dict.fromkeys(map(str, names)))
+    more = f" and {len(unique) - MOST_NAMED} more" if len(unique) > MOST_NAMED else ""
+    return ", ".join(unique[:MOST_NAMED]) + more

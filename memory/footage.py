@@ -1,8 +1,12 @@
 """What the memory knows of the video itself: size, clock, segments and keyframes."""
 
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from .record import Record
+
+STILL_RATE = 25.0
+"""Frames a second for a picture, where a format asks for a rate."""
 
 
 class Segment(Record):
@@ -26,10 +30,31 @@ class Footage(Record):
     """The source frames that the working copy holds, in its order."""
     segments: tuple[Segment, ...]
     keyframes: tuple[int, ...]
+    flaws: tuple[str, ...] = ()
+    """What is wrong with the file, such as that it ends early."""
+
+    @property
+    def rate(self) -> float:
+        """Frames a second, on average."""
+        last, seconds = self.clock[-1]
+        return last / seconds if seconds else STILL_RATE
+
+    @property
+    def fastest_rate(self) -> float:
+        rates = ((b - a) / (end - start) for (a, start), (b, end) in pairwise(self.clock))
+        return max(rates, default=STILL_RATE)
+
+    def position_at(self, seconds: float) -> float:
+        """The inverse of `time_of`, in fractions of a frame. It runs on past the last frame."""
+        if len(self.clock) == 1:
+            return seconds * STILL_RATE
+        after = bisect_right(self.clock, seconds, 1, len(self.clock) - 1, key=lambda knot: knot[1])
+        (first, start), (last, end) = self.clock[after - 1 : after + 1]
+        return first + (last - first) * (seconds - start) / (end - start)
 
     def time_of(self, frame: int) -> float:
         if len(self.clock) == 1:
-            return 0.0
+            return frame / STILL_RATE
         after = bisect_right(self.clock, frame, 1, len(self.clock) - 1, key=lambda knot: knot[0])
         (first, start), (last, end) = self.clock[after - 1 : after + 1]
         return round(start + (end - start) * (frame - first) / (last - first), 3)

@@ -1,7 +1,7 @@
 """The values that a claim may take: O(c) in Eq. 11."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import cached_property
 from importlib.resources import files
@@ -15,7 +15,11 @@ from .record import Record
 
 BUILT_IN = ("coco", "vidor", "pvsg")
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+LONGEST_NAME = 200
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)
+]
 
 
 class Ontology(Record):
@@ -39,8 +43,8 @@ class Ontology(Record):
             ("groups", [label for group in self.groups.values() for label in group], self.labels),
             ("exclusions", [name for group in self.exclusions for name in group], self.predicates),
         ):
-            if unknown := [name for name in names if name not in known]:
-                raise ValueError(f"{where} names {unknown[0]!r}, which is not listed")
+            if unknown := set(names) - set(known):
+                raise ValueError(f"{where} names {min(unknown)!r}, which is not listed")
         return self
 
     @classmethod
@@ -70,18 +74,36 @@ class Ontology(Record):
         groups = (group for group in self.exclusions if predicate in group)
         return [other for group in groups for other in group if other != predicate]
 
+    def respelt(self, labels: Iterable[str], predicates: Iterable[str]) -> "Ontology":
+        """With these spellings for its own, so that `Dog` is never set against `dog`."""
+        label, predicate = speller(labels), speller(predicates)
+        return Ontology(
+            labels=tuple(dict.fromkeys(map(label, self.labels))),
+            predicates=tuple(dict.fromkeys(map(predicate, self.predicates))),
+            attributes=self.attributes,
+            synonyms={label(name): words for name, words in self.synonyms.items()},
+            groups={name: tuple(map(label, group)) for name, group in self.groups.items()},
+            exclusions=tuple(tuple(map(predicate, group)) for group in self.exclusions),
+        )
+
     def including(
         self, labels: Iterable[str], predicates: Iterable[str], values: Iterable[tuple[str, str]]
     ) -> "Ontology":
-        attributes = dict(self.attributes)
+        attributes = {name: dict.fromkeys(known) for name, known in self.attributes.items()}
         for name, value in values:
-            attributes[name] = tuple(dict.fromkeys([*attributes.get(name, ()), value]))
+            attributes.setdefault(name, {})[value] = None
         wider = {
             "labels": tuple(dict.fromkeys([*self.labels, *labels])),
             "predicates": tuple(dict.fromkeys([*self.predicates, *predicates])),
-            "attributes": attributes,
+            "attributes": {name: tuple(known) for name, known in attributes.items()},
         }
         return Ontology.model_validate(self.model_dump() | wider)
+
+
+def speller(spellings: Iterable[str]) -> Callable[[str], str]:
+    """Gives a name as it is first spelt among these, or as it is if it is not among them."""
+    known = {plain(name): name for name in reversed(list(spellings))}
+    return lambda name: known.get(plain(name), name)
 
 
 def spelt_as_listed(value: str, listed: Iterable[str], what: str) -> str:

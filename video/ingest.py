@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
-from ..memory.errors import InputError
 from ..memory.footage import Footage
+from .container import printable
 from .motion import MotionMeter
 from .reader import open_source
 from .segments import find_segments
@@ -30,11 +29,9 @@ def ingest(
     with open_source(path) as source:
         frames = source.frames()
         opening = list(islice(frames, 2))
-        if not opening:
-            raise InputError(f"{path} is not a video or a picture: it holds no frame")
         size = opening[0].size
         copy_path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(CopyWriter(copy_path, size, still=len(opening) == 1)) as writer:
+        with CopyWriter(copy_path, size, still=len(opening) == 1) as writer:
             last_beat = -1
             for frame in chain(opening, frames):
                 times.append(frame.time)
@@ -46,13 +43,35 @@ def ingest(
                     progress(frame.time, source.declared_seconds)
                 last_beat = beat
     return Footage(
-        source=str(path.resolve()),
+        source=printable(path.absolute()),
         width=size[0],
         height=size[1],
         frames=len(times),
         clock=clock_knots(times),
         samples=tuple(samples),
         segments=find_segments(times, meter.cuts(), meter.speeds),
+        keyframes=(),
+        flaws=tuple(source.flaws),
+    )
+
+
+def outline(path: Path) -> Footage:
+    """Size and clock in a moment, from one frame and the stamps of the others.
+
+    It can differ from what `ingest` finds where a file is damaged or has no stamps.
+    """
+    with open_source(path) as source:
+        width, height = next(source.frames()).size
+    with open_source(path) as source:
+        times = source.stamps()
+    return Footage(
+        source=printable(path.absolute()),
+        width=width,
+        height=height,
+        frames=len(times),
+        clock=clock_knots(times),
+        samples=(),
+        segments=(),
         keyframes=(),
     )
 
@@ -68,4 +87,4 @@ def clock_knots(times: Sequence[float]) -> tuple[tuple[int, float], ...]:
         rise, run = times[frame] - times[knots[-1]], frame - knots[-1]
         low = max(low, (rise - CLOCK_TOLERANCE) / run)
         high = min(high, (rise + CLOCK_TOLERANCE) / run)
-    return tuple((frame, times[frame]) for frame in sorted({*knots, len(times) - 1}))
+    return tuple((frame, round(times[frame], 9)) for frame in sorted({*knots, len(times) - 1}))

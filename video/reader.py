@@ -1,24 +1,49 @@
-"""The user's file as upright frames with true times. The only place that opens it."""
+"""The user's file as upright frames with true times."""
 
+import heapq
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
+from ..memory import limits
 from ..memory.errors import InputError
+from . import hdr
+from .container import check_length, check_size, open_stream
 
 Pixels = NDArray[np.uint8]
 """Height x width x RGB."""
 
-# FFmpeg would happily draw a text file as a terminal animation.
-TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}
+MISSING_SECONDS = 0.5
+"""By how much a whole file may fall short of the length in its header."""
+
+
+@dataclass(frozen=True)
+class Display:
+    """How a player shows the stored pixels. A photo's EXIF orientation arrives the same way."""
+
+    pixel_aspect: float = 1.0
+    transposed: bool = False
+    across: int = 1
+    down: int = 1
+    """-1 where the picture is mirrored along that axis, after any transposing."""
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame, pixel_aspect: float) -> Self:
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+            return cls(pixel_aspect)
+        a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+        transposed = abs(b) > abs(a)
+        across, down = (c, b) if transposed else (a, d)
+        return cls(pixel_aspect, transposed, -1 if across < 0 else 1, -1 if down < 0 else 1)
 
 
 @dataclass(frozen=True)
@@ -26,32 +51,48 @@ class SourceFrame:
     number: int
     time: float
     stored: av.VideoFrame
-    pixel_aspect: float
-
-    @property
-    def _quarter_turns(self) -> int:
-        return round(self.stored.rotation / 90) % 4
+    display: Display
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height as a player shows the frame."""
-        width, height = round(self.stored.width * self.pixel_aspect), self.stored.height
-        return (height, width) if self._quarter_turns % 2 else (width, height)
+        width = max(round(self.stored.width * self.display.pixel_aspect), 1)
+        height = self.stored.height
+        return (height, width) if self.display.transposed else (width, height)
 
     def upright(self, width: int, height: int) -> Pixels:
-        if self._quarter_turns % 2:
+        if self.display.transposed:
             width, height = height, width
-        pixels = self.stored.to_ndarray(
-            width=width, height=height, format="rgb24", interpolation="AREA"
-        )
-        return np.ascontiguousarray(np.rot90(pixels, self._quarter_turns), dtype=np.uint8)
+        if self.stored.color_trc in hdr.TRANSFERS:
+            pixels = hdr.tone_mapped(self.stored, width, height)
+        else:
+            pixels = np.asarray(
+                self.stored.to_ndarray(
+                    width=width, height=height, format="rgb24", interpolation="AREA"
+                ),
+                np.uint8,
+            )
+        if self.display.transposed:
+            pixels = pixels.swapaxes(0, 1)
+        return np.ascontiguousarray(pixels[:: self.display.down, :: self.display.across])
 
 
 class Source:
     def __init__(self, path: Path, container: InputContainer, stream: VideoStream) -> None:
         self.path = path
+        self.flaws: list[str] = []
+        """Known once every frame has been read."""
         self._container = container
         self._stream = stream
+        self._step = 1 / float(stream.guessed_rate or 25)
+        # A photo may carry further pictures: a preview, a depth map, a gain map.
+        piped = container.format.name.endswith("_pipe")
+        self._photo = piped and path.suffix.lower() not in (".mjpeg", ".mjpg")
+        self._ends_early = False
+        self._broken_packets = 0
+        # AVI stamps its packets in the order of decoding, and H.264 reorders them.
+        self._restamp = container.format.name == "avi" and stream.name in ("h264", "hevc")
+        self._unused_stamps: list[int] = []
 
     @property
     def declared_seconds(self) -> float | None:
@@ -59,43 +100,115 @@ class Source:
         return self._container.duration / av.time_base if self._container.duration else None
 
     def frames(self) -> Iterator[SourceFrame]:
-        self._stream.thread_type = "AUTO"
-        step = 1 / float(self._stream.guessed_rate or 25)
-        pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        origin, time = 0.0, -step
-        for number, frame in enumerate(self._container.decode(self._stream)):
+        """At least one, or the file is refused."""
+        number, origin, time, display = -1, 0.0, -self._step, Display()
+        for number, frame in enumerate(self._decoded()):
+            if self._unused_stamps:
+                frame.pts = heapq.heappop(self._unused_stamps)
             if number == 0:
                 origin = frame.time or 0.0
+                aspect = 1 if self._photo else self._stream.sample_aspect_ratio or 1
+                display = Display.of(frame, float(aspect))
+                check_size(*SourceFrame(0, 0, frame, display).size)
             stamp = None if frame.time is None else frame.time - origin
-            # Raw streams have no stamps, and AVI with B-frames has them out of order.
-            time = stamp if stamp is not None and stamp > time else time + step
-            yield SourceFrame(number, time, frame, pixel_aspect)
+            # Raw streams have no stamps, and those of joined recordings start over.
+            time = stamp if stamp is not None and stamp > time else time + self._step
+            if time > limits.VIDEO_HOURS * 3600 or number >= limits.FRAMES:
+                check_length(time, number + 1)
+            yield SourceFrame(number, time, frame, display)
+            if self._photo:
+                return
+        if number < 0:
+            raise InputError(
+                "it is not a video or a picture that can be read: it holds no frame, or only "
+                f"damaged ones, or ones past the limit of {limits.PIXELS:,} pixels"
+            )
+        if self._ends_early:
+            self.flaws.append(
+                f"the video ends early, and is used as far as frame {number} ({time:.1f} s)"
+            )
+        if self._broken_packets:
+            self.flaws.append(
+                f"the video is damaged: {self._broken_packets} frame(s) could not be decoded, "
+                "and the later ones are numbered without them"
+            )
+
+    def stamps(self) -> list[float]:
+        """The frames' times by the container alone, with nothing decoded."""
+        packets = (p for p in self._packets() if not p.is_discard)
+        ticks = [p.dts if self._restamp else p.pts for p in packets]
+        known = sorted({tick for tick in ticks if tick is not None})
+        if self._photo or not ticks:
+            return [0.0]
+        if len(known) < len(ticks) or not self._stream.time_base:
+            return [number * self._step for number in range(len(ticks))]
+        return [float((tick - known[0]) * self._stream.time_base) for tick in known]
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        self._stream.thread_type = "AUTO"
+        last = None
+        for packet in self._packets():
+            if self._restamp and packet.dts is not None:
+                heapq.heappush(self._unused_stamps, packet.dts)
+            for last in self._decode(packet):
+                yield last
+        for frame in self._decode(None):
+            frame.time_base = self._stream.time_base or frame.time_base
+            # A frame is stored ahead of some that are shown before it. Where those were cut off,
+            # it would get the number of one of them.
+            gap = (frame.time or 0) - (last.time or 0) if last else 0
+            if self._ends_early and not self._restamp and gap > 1.5 * self._step:
+                return
+            yield (last := frame)
+
+    def _decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame]:
+        try:
+            return self._stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            self._broken_packets += 1
+            return []
+
+    def _packets(self) -> Iterator["av.Packet[VideoStream]"]:
+        """The video's packets, without a last one that was cut in two."""
+        held, index = None, self._stream.index
+        # Without a length of its own, the video is measured by the file's, with the other streams.
+        streams = [self._stream] if self._stream.duration else list(self._container.streams)
+        reached = 0.0
+        try:
+            for packet in self._container.demux(streams):
+                if not packet.size:
+                    continue
+                if (tick := packet.pts or packet.dts) and packet.time_base:
+                    unit = packet.time_base.numerator / packet.time_base.denominator
+                    reached = max(reached, (tick + (packet.duration or 0)) * unit)
+                if packet.stream_index == index:
+                    if held is not None:
+                        yield held
+                    held = packet
+        except (av.FFmpegError, OSError):
+            self._ends_early = True
+        if held is not None and (self._photo or not held.is_corrupt):
+            yield held
+        elif held is not None:
+            self._ends_early = True
+        self._ends_early |= reached > 0 and reached + MISSING_SECONDS < self._declared_end()
+
+    def _declared_end(self) -> float:
+        stream = self._stream
+        if not (stream.duration and stream.time_base):
+            return self.declared_seconds or 0
+        # FFmpeg shortens the duration of an AVI to suit the bytes that are there.
+        ticks = stream.frames if self._container.format.name == "avi" else stream.duration
+        return float(((stream.start_time or 0) + ticks) * stream.time_base)
 
 
 @contextmanager
 def open_source(path: Path) -> Iterator[Source]:
-    if not path.is_file():
-        raise InputError(
-            f"{path} is a folder, not a file" if path.is_dir() else f"{path}: no such file"
-        )
-    try:
-        with av.open(str(path.resolve())) as container:
-            streams = [
-                stream
-                for stream in container.streams.video
-                if not stream.disposition & Disposition.attached_pic
-                and stream.codec_context is not None
-                and stream.codec_context.name not in TEXT_CODECS
-            ]
-            if not streams:
-                raise InputError(f"{path} is not a video or a picture: it has no video stream")
-            yield Source(path, container, streams[0])
-    except av.InvalidDataError as error:
-        raise InputError(f"{path} is not a video or a picture: {error.strerror}") from error
+    with open_stream(path) as (container, stream):
+        yield Source(path, container, stream)
 
 
 def check_readable(path: Path) -> None:
     """Refuse a file that gives no frame, before any session is made for it."""
     with open_source(path) as source:
-        if next(source.frames(), None) is None:
-            raise InputError(f"{path} is not a video or a picture: it holds no frame")
+        next(source.frames())

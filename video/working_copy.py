@@ -6,8 +6,10 @@ AVI with B-frames). It is right on a copy that we wrote ourselves, and browsers 
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import Self
 
 import av
 import cv2
@@ -27,10 +29,11 @@ SMPTE_170M = 6
 
 class CopyWriter:
     def __init__(self, path: Path, size: tuple[int, int], still: bool) -> None:
+        self._path = path
         scale = min(1.0, LONGEST_SIDE / max(size))
         # 4:2:0 chroma needs even sides.
         self._width, self._height = (max(round(side * scale / 2), 1) * 2 for side in size)
-        self._container = av.open(str(path), "w", format="mp4", options={"movflags": "faststart"})
+        self._container = av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
         self._stream = self._container.add_stream("libx264", rate=5)
         self._stream.width, self._stream.height = self._width, self._height
         self._stream.pix_fmt = "yuv420p"
@@ -54,9 +57,21 @@ class CopyWriter:
         picture.pts, picture.time_base = self._tick, Fraction(1, TICKS_PER_SECOND)
         self._container.mux(self._stream.encode(picture))
 
-    def close(self) -> None:
-        self._container.mux(self._stream.encode())
-        self._container.close()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        whole = False
+        try:
+            if error is None:
+                self._container.mux(self._stream.encode())
+                self._container.close()
+                whole = True
+        finally:
+            if not whole:  # Half a copy is of no use, and may be what filled the disk.
+                with suppress(av.FFmpegError):
+                    self._container.close()
+                self._path.unlink(missing_ok=True)
 
 
 class WorkingCopy:

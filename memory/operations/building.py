@@ -8,9 +8,19 @@ from ..draft import Draft
 from ..errors import InputError
 from ..footage import Footage
 from ..ontology import Ontology
-from ..record import Json
+from ..record import Json, Record
 from ..scene import ClaimSummary, SceneGraph, Track
 from .base import BaseOperation
+
+
+class Original(Record):
+    """The video's part of the user's annotation file, from which an export takes what it can."""
+
+    format: str
+    packed: str
+    """JSON, compressed with zlib, in base 64."""
+    others: int = 0
+    """How many further videos the file held."""
 
 
 class Open(BaseOperation):
@@ -22,6 +32,7 @@ class Open(BaseOperation):
     settings: dict[str, JsonValue]
     imported: bool = False
     """Whether the graph comes from the user's file."""
+    original: Original | None = None
     warnings: tuple[str, ...] = ()
 
     def apply(self, draft: Draft) -> None:
@@ -37,6 +48,8 @@ class Initialise(BaseOperation):
     op: Literal["initialise"] = "initialise"
     graph: SceneGraph
     keyframes: tuple[int, ...]
+    unseen: tuple[tuple[Literal["entity", "relation"], str], ...] = ()
+    """What lies wholly past the video's end. It is kept, and waits for no verification."""
 
     def apply(self, draft: Draft) -> None:
         if draft.built or not draft.opened:
@@ -56,6 +69,11 @@ class Initialise(BaseOperation):
             else:
                 claims.append(draft.add_relation(relation))
         self._add_claims(draft, claims)
+        unseen = set(self.unseen)
+        for key, row in list(draft.stored["claims"].items()) if unseen else ():
+            kind = "relation" if row["type"] == "rel" else "entity"
+            if (kind, row["about"]) in unseen and row["due"]:
+                draft.update("claims", key, due=0, reason="it lies past the end of the video")
         unread = [f for f in draft.header["unread_keyframes"] if f not in self.keyframes]
         draft.update("header", "session", unread_keyframes=unread)
 

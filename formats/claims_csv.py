@@ -1,0 +1,53 @@
+"""The claims as a spreadsheet, one a row."""
+
+import csv
+import io
+
+from ..memory.questions import statement
+from ..memory.state import Memory
+
+SUFFIX = ".claims.csv"
+COLUMNS = (
+    *("id", "type", "about", "name", "value", "status", "belief", "locked"),
+    *("subject", "object", "start", "end", "first_value", "decided_by", "reason", "statement"),
+)
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def write(memory: Memory) -> bytes:
+    first_values, deciders = {}, {}
+    for entry in memory.stored["log"]:
+        for effect in entry["effects"]:
+            if effect.get("status"):
+                first_values.setdefault(effect["claim"], effect["after"])
+                decided = effect["status"] in ("accepted", "rejected")
+                deciders[effect["claim"]] = entry["actor"] if decided else ""
+    text = io.StringIO()
+    table = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
+    table.writeheader()
+    for claim in memory.claims.values():
+        if claim.type == "rel":
+            place = dict(memory.relations[claim.about])
+        else:
+            boxes = memory.entities[claim.about].boxes
+            place = {"start": boxes[0].frame, "end": boxes[-1].frame} if boxes else {"start": ""}
+        row = dict(claim) | place
+        row |= {
+            "id": claim.id,
+            "status": memory.status_of(claim),
+            "belief": round(claim.belief, 4),
+            "locked": str(claim.locked).lower(),
+            "first_value": first_values.get(claim.id),
+            "decided_by": deciders.get(claim.id),
+            "reason": "its entity was rejected" if memory.is_retired(claim) else claim.reason,
+            "statement": statement(memory, claim),
+        }
+        table.writerow({name: _inert(value) for name, value in row.items()})
+    # Excel needs a byte-order mark to read accents, and some other readers stumble over one.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run a label such as `=cmd|...` as a formula."""
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{value}" if risky else value

@@ -1,0 +1,34 @@
+"""The whole memory M of Eq. 1 as one JSON document, for an audit or an archive."""
+
+import json
+
+from ..memory.dependencies import dependency_graph
+from ..memory.projection import scene_graph
+from ..memory.state import FORMAT, VERSION, Memory
+
+SUFFIX = ".memory.json"
+
+
+def write(memory: Memory) -> bytes:
+    header = memory.header
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "revision": memory.revision,
+        "video": header["footage"],
+        "ontology": header["ontology"],
+        "settings": header["settings"],
+        "warnings": header["warnings"],
+        "graph": scene_graph(memory).model_dump(mode="json", exclude_none=True),
+        "tracks": list(memory.stored["entities"].values()),
+        "links": list(memory.stored["relations"].values()),
+        "claims": [
+            claim.to_json()
+            | {"status": memory.status_of(claim)}
+            | {"evidence": [evidence.to_json() for evidence in memory.evidence_for(claim.id)]}
+            for claim in memory.claims.values()
+        ],
+        "dependencies": sorted(dependency_graph(memory).edges),
+        "provenance": [entry.to_json() for entry in memory.log()],
+    }
+    return json.dumps(document).encode()
