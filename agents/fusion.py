@@ -13,6 +13,8 @@ from .method import Method
 
 LEAST_CHANCE = 0.001
 """No source is believed beyond this, in either direction."""
+STAKES = {"exist": 1.0, "label": 1.0, "attr": 0.5, "rel": 1.0}
+"""A wrong colour spoils less of a data set than a wrong object does."""
 EXCLUSIVE = ("label", "attr")
 """Claims for which exactly one value is right."""
 
@@ -95,7 +97,7 @@ def _by_log_odds(
         belief=belief,
         corrections=_best_first(dict(zip(values[1:], others, strict=True))),
         correction_belief=best if replaceable and best > max(method.rewrite_at, belief) else None,
-        utility=(1 - belief) * (1 + math.log1p(impact) / 4),
+        utility=(1 - belief) * STAKES[claim.type] * (1 + math.log1p(impact) / 4),
         informed=informed,
     )
 

@@ -73,7 +73,9 @@ def _caption(memory: Memory, asker: Asker, method: Method, frame: int) -> str:
     """The model sees only pictures here, so the caption cannot echo the graph."""
     window = window_of(memory, frame, method)
     frames = [f for f in memory.footage.keyframes if window_of(memory, f, method) == window]
-    frames = frames[:: -(-len(frames) // CAPTION_FRAMES)] if frames else [frame]
+    if len(frames) < method.caption_from:
+        return ""
+    frames = frames[:: -(-len(frames) // CAPTION_FRAMES)]
     probe = Probe(tuple(map(View, frames)), prompt("caption"), kind="text")
     return asker.ask([probe], "Captioning")[probe].text
 

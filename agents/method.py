@@ -60,6 +60,11 @@ class Method(Record):
     )
     temporal_probes: int = Field(2, ge=0, description="P_m: dialogues a keyframe and round.")
 
+    caption_from: int = Field(
+        2,
+        ge=1,
+        description="Keyframes that a window needs for a caption, which tells of the others.",
+    )
     settled_at: Share | None = Field(
         0.99, description="No close look at an entity that the detector is this sure of."
     )
@@ -92,6 +97,7 @@ PRESETS: dict[str, Json] = {
         "temporal_probes": 2,
         "fusion": "votes",
         "settled_at": None,
+        "caption_from": 1,
         "accept_at": 0.75,
         "reject_at": 0.25,
         "rewrite_at": 0.5,

@@ -1,1 +1,162 @@
 """Commands that measure and calibrate."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .app import JsonOption, StoreOption, app
+from .settings_options import (
+    BackendOption,
+    BaseUrlOption,
+    ConfigOption,
+    ModelOption,
+    OntologyOption,
+    PresetOption,
+    SetOption,
+    given,
+)
+from .terminal import Bars, print_json, print_table, say
+
+StartOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--start",
+        metavar="GRAPH",
+        help="constructor, or the truth with seeded errors: labels, relations, both or all. "
+        "Repeatable. Default: constructor and all.",
+    ),
+]
+LimitOption = Annotated[
+    int | None, typer.Option(min=1, help="Only the first cases of each folder.")
+]
+STOPPED = "Stopped. The same command goes on from here."
+
+
+@app.command("eval")
+def evaluate(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Media with ground truth.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A folder for the results.")
+    ] = Path("evaluation"),
+    start: StartOption = None,
+    objects: Annotated[
+        str, typer.Option(help="large (1,500 px² or more), small or all.")
+    ] = "large",
+    ask: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            help="The share of claims that a supervisor is asked. "
+            "Default: 0.2 of the constructor's, else 0.15.",
+        ),
+    ] = None,
+    compare: Annotated[
+        bool, typer.Option(help="Also run the paper preset and its ablations.")
+    ] = True,
+    limit: LimitOption = None,
+    seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
+    config: ConfigOption = None,
+    backend: BackendOption = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    ontology: OntologyOption = None,
+    preset: PresetOption = None,
+    assignments: SetOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure verification against people's labels, as JSON and as an HTML report."""
+    from ..evals import commands
+    from ..evals.report import metric_names
+    from ..graph_flow.settings_sources import load_settings
+    from ..graph_flow.store import Store
+
+    flags = given(
+        assignments,
+        backend=backend,
+        model=model,
+        base_url=base_url,
+        ontology=ontology,
+        preset=preset,
+    )
+    with Bars() as bars:
+        bars.on_interrupt = STOPPED
+        results = commands.evaluate(
+            folders,
+            output,
+            load_settings(config, flags),
+            Store(store),
+            bars,
+            starts=start or (),
+            objects=objects,
+            ask_share=ask,
+            compare=compare,
+            limit=limit,
+            seed=seed,
+        )
+    if as_json:
+        print_json(results.figures())
+        return
+    for name, found in results.starts.items():
+        print_table(
+            [f"start: {name}", *found.stages],
+            [
+                (metric, *(stage.get(metric) for stage in found.stages.values()))
+                for metric in metric_names(found.stages)
+            ],
+        )
+        say()
+    say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
+
+
+@app.command()
+def calibrate(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[DIR...]", help="Media with ground truth. Default: the store's answers."
+        ),
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The settings file to write.")
+    ] = Path("calibrated.toml"),
+    start: StartOption = None,
+    ask: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of claims to ask a person.")
+    ] = 0.15,
+    limit: LimitOption = None,
+    config: ConfigOption = None,
+    backend: BackendOption = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    ontology: OntologyOption = None,
+    assignments: SetOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the weights and thresholds to a backend, and write them as a settings file."""
+    from ..evals import commands
+    from ..graph_flow.settings_sources import load_settings
+    from ..graph_flow.store import Store
+
+    flags = given(assignments, backend=backend, model=model, base_url=base_url, ontology=ontology)
+    with Bars() as bars:
+        bars.on_interrupt = STOPPED
+        method, claims = commands.fit(
+            folders or (),
+            output,
+            load_settings(config, flags),
+            Store(store),
+            bars,
+            starts=start or (),
+            ask_share=ask,
+            limit=limit,
+        )
+    if as_json:
+        print_json({"file": str(output), "claims": claims, "method": method.to_json()})
+    else:
+        say(f"Fitted to {claims} claims. Use it with: impact-cycle run VIDEO --config {output}")

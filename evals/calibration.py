@@ -1,0 +1,115 @@
+"""Fitting the weights and thresholds of `calibrated` fusion to examples with known truth."""
+
+import json
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ..agents.fusion import EXCLUSIVE, rivals, signals
+from ..agents.method import Method, Signal
+from ..graph_flow.settings import Settings
+from ..memory.claims import ClaimType
+from ..memory.errors import InputError
+from .examples import Example
+
+SIGNALS: tuple[Signal, ...] = get_args(Signal)
+MAY_BE_NEGATIVE = ("bias", "unscored")
+FEWEST_OF_EACH = 5
+"""Right and wrong examples of a claim type, below which its weights are left alone."""
+PULL = 1.0
+"""Towards the present weights, so that a few examples cannot run away with them."""
+REWRITE_PRECISION, REJECT_PRECISION = 0.9, 0.75
+WRITTEN = ("fusion", "accept_at", "reject_at", "rewrite_at")
+
+
+def calibrate(examples: Sequence[Example], method: Method, ask_share: float) -> Method:
+    weights = dict(method.weights)
+    for type_ in get_args(ClaimType):
+        mine = [example for example in examples if example.claim.type == type_]
+        if min(sum(x.right for x in mine), sum(not x.right for x in mine)) >= FEWEST_OF_EACH:
+            weights[type_] = _fit(mine, weights.get(type_, {}))
+    if weights == method.weights:
+        raise InputError(
+            f"too little to fit to: {len(examples)} judged claims, and a claim type needs "
+            f"{FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong ones"
+        )
+    fitted = method.model_copy(update={"weights": weights, "fusion": "calibrated"})
+    return fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
+
+
+def _fit(examples: Sequence[Example], start: dict[Signal, float]) -> dict[Signal, float]:
+    """Maximum likelihood of the right value among those that fusion weighs."""
+    problems = []
+    for example in examples:
+        claim, evidence = example.claim, example.evidence
+        if claim.type in EXCLUSIVE:
+            values = [claim.value, *rivals(claim, evidence, example.allowed), None]
+            rows = [signals(claim, evidence, value) for value in values]
+            named = (i for i, value in enumerate(values) if value in example.right_values)
+            answer = 0 if example.right else next(named, len(values) - 1)
+        else:
+            rows, answer = [signals(claim, evidence, claim.value), {}], int(not example.right)
+        problems.append(
+            (np.array([[row.get(name, 0.0) for name in SIGNALS] for row in rows]), answer)
+        )
+    initial = np.array([start.get(name, 0.0) for name in SIGNALS])
+
+    def loss(weights: np.ndarray) -> float:
+        totals = [(rows @ weights, answer) for rows, answer in problems]
+        surprise = sum(np.logaddexp.reduce(total) - total[answer] for total, answer in totals)
+        return float(surprise + PULL / 2 * np.sum((weights - initial) ** 2))
+
+    bounds = [(None if name in MAY_BE_NEGATIVE else 0, None) for name in SIGNALS]
+    best = minimize(loss, initial, bounds=bounds).x.round(2).tolist()
+    return {name: weight for name, weight in zip(SIGNALS, best, strict=True) if weight}
+
+
+def _thresholds(examples: Sequence[Example], method: Method, ask_share: float) -> dict[str, float]:
+    """Rewrite and reject as much as is safe. Of the rest, the most doubtful share is asked."""
+    fused = [(example, example.fused(method)) for example in examples]
+    rewrites = [
+        (score, value in example.right_values)
+        for example, result in fused
+        if example.claim.type in EXCLUSIVE
+        for value, score in list(result.corrections.items())[:1]
+    ]
+    rejections = [(1 - r.belief, not x.right) for x, r in fused if x.claim.type != "label"]
+    rewrite_at = _lowest_safe(rewrites, REWRITE_PRECISION, method.rewrite_at)
+    reject_at = round(1 - _lowest_safe(rejections, REJECT_PRECISION, 1 - method.reject_at), 2)
+    open_ = sorted(
+        result.belief
+        for example, result in fused
+        if max(result.corrections.values(), default=0) <= rewrite_at
+        and (example.claim.type == "label" or result.belief > reject_at)
+    )
+    last_asked = open_[min(round(ask_share * len(fused)), len(open_) - 1)] if open_ else 0.5
+    accept_at = round(min(max(last_asked, 0.5), 0.99), 2)
+    return {"accept_at": accept_at, "reject_at": reject_at, "rewrite_at": rewrite_at}
+
+
+def _lowest_safe(decisions: list[tuple[float, bool]], precision: float, otherwise: float) -> float:
+    """The lowest bar, from 0.6, above which that share of the decisions are right."""
+    for bar in np.arange(0.6, 1, 0.05).round(2).tolist():
+        above = [right for score, right in decisions if score > bar]
+        if len(above) >= FEWEST_OF_EACH and np.mean(above) >= precision:
+            return float(bar)
+    return otherwise
+
+
+def settings_file(settings: Settings, method: Method, examples: int) -> bytes:
+    """TOML for `--config`, which names the models that the numbers belong to."""
+    models = settings.model_dump(
+        include={"backend", "model", "base_url", "detector"}, exclude_none=True
+    )
+    lines = [f"# Fitted by `impact-cycle calibrate` to {examples} claims."]
+    lines += [*(f"{name} = {json.dumps(value)}" for name, value in models.items()), "", "[method]"]
+    lines += [f"{name} = {json.dumps(getattr(method, name))}" for name in WRITTEN]
+    for type_, weights in method.weights.items():
+        lines += [
+            "",
+            f"[method.weights.{type_}]",
+            *(f"{name} = {w}" for name, w in weights.items()),
+        ]
+    return "\n".join([*lines, ""]).encode()

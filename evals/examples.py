@@ -1,0 +1,82 @@
+"""Claims with their evidence and the known truth: what fusion is fitted to and taken apart on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..agents.fusion import Fused, fuse
+from ..agents.method import Method
+from ..contracts.authority import VERIFIERS
+from ..memory.claims import Claim, Evidence
+from ..memory.lexicon import plain
+from ..memory.state import Memory
+from .cases import Size
+from .judging import Judge
+from .metrics import auc
+from .scorecard import judged_claims
+
+SOURCES = ("detector", "geometry", "lexicon")
+
+
+@dataclass(frozen=True)
+class Example:
+    claim: Claim
+    """With the value that the evidence is about."""
+    evidence: tuple[Evidence, ...]
+    allowed: tuple[str, ...]
+    right: bool
+    right_values: tuple[str, ...]
+
+    def fused(self, method: Method, without: str = "") -> Fused:
+        kept = [
+            e for e in self.evidence if without != (e.role if e.source == "model" else e.source)
+        ]
+        return fuse(self.claim, kept, self.allowed, 0, method)
+
+
+def _examined(memory: Memory, claim: Claim) -> tuple[Claim, tuple[Evidence, ...]]:
+    evidence = memory.evidence_for(claim.id)
+    value = evidence[0].value if evidence else claim.value
+    as_seen = claim.model_copy(update={"value": value, "rewrites": 0, "belief": claim.prior or 0.5})
+    return as_seen, tuple(item for item in evidence if item.value == value)
+
+
+def from_labels(judge: Judge, memory: Memory, size: Size) -> Iterator[Example]:
+    for _, now in judged_claims(judge, memory, size):
+        claim, evidence = _examined(memory, now)
+        if evidence and (right := judge.is_right(claim)) is not None:
+            allowed, true = (
+                memory.allowed_values(claim),
+                set(map(plain, judge.right_values(claim) or ())),
+            )
+            yield Example(
+                claim, evidence, allowed, right, tuple(v for v in allowed if plain(v) in true)
+            )
+
+
+def from_answers(memory: Memory) -> Iterator[Example]:
+    """What people decided, wherever the agents had looked before them."""
+    for now in memory.claims.values():
+        claim, evidence = _examined(memory, now)
+        if now.locked and any(item.support is not None for item in evidence):
+            values = (now.value,) if now.status == "accepted" else ()
+            yield Example(
+                claim, evidence, memory.allowed_values(claim), claim.value in values, values
+            )
+
+
+def contributions(examples: Sequence[Example], method: Method) -> dict[str, dict[str, float]]:
+    """For each claim type, the AUC with all the evidence, and with one source of it taken away."""
+    table: dict[str, dict[str, float]] = {}
+    for type_ in dict.fromkeys(example.claim.type for example in examples):
+        mine = [example for example in examples if example.claim.type == type_]
+        if len({example.right for example in mine}) < 2:
+            continue
+        heard = {e.role if e.source == "model" else e.source for x in mine for e in x.evidence}
+        table[type_] = {
+            f"without {source}" if source else "all": round(
+                auc([(example.fused(method, source).belief, example.right) for example in mine]), 3
+            )
+            for source in ("", *VERIFIERS, *SOURCES)
+            if not source or source in heard
+        }
+    return table

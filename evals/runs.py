@@ -1,0 +1,118 @@
+"""Running cases through sessions, and finding those sessions again after an interruption."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..backends.asker import Progress
+from ..backends.cache import DiskCache, digest
+from ..contracts.authority import VERIFIERS
+from ..formats import graph_file
+from ..formats.files import write_whole
+from ..formats.ontology_file import load_ontology
+from ..graph_flow.session import Session
+from ..graph_flow.settings import Settings
+from ..graph_flow.store import Store
+from ..memory.ontology import BUILT_IN
+from ..memory.operations import Rollback
+from ..memory.scene import SceneGraph
+from ..memory.state import Memory
+from .cases import Case, Size
+from .judging import Judge, memory_before
+from .seeding import Key, Kind, seed_errors
+
+Start = Literal["constructor", "labels", "relations", "both", "all"]
+SEEDED: dict[Start, tuple[Kind, ...]] = {
+    "labels": ("labels",),
+    "relations": ("relations",),
+    "both": ("labels", "relations"),
+    "all": ("labels", "relations", "attributes", "phantoms"),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    session: Session
+    judge: Judge
+    verified: Memory
+    """As the agents left it, before any supervisor."""
+    probes: int
+    """What the verifiers spent on that."""
+
+    def reset(self) -> None:
+        if self.session.memory.revision != self.verified.revision:
+            self.session.apply(Rollback(revision=self.verified.revision), supervisor="evaluation")
+
+
+class Bench:
+    """An evaluation's own store, which shares the reply cache of the user's."""
+
+    def __init__(self, folder: Path, cache: Path, progress: Progress) -> None:
+        self.store = Store(folder / "store")
+        self.store.cache = cache
+        self.progress = progress
+        self._graphs = folder / "graphs"
+        self._sessions = DiskCache(folder / "sessions.sqlite")
+
+    def run_all(
+        self,
+        cases: Sequence[Case],
+        start: Start,
+        settings: Settings,
+        size: Size,
+        seed: int,
+        task: str,
+    ) -> list[Run]:
+        """Cases that have nothing to seed an error in are left out."""
+        plans: list[tuple[Case, SceneGraph | None, dict[Key, str] | None]]
+        labels = {entity.label for case in cases for entity in case.truth.entities}
+        closest = max(BUILT_IN, key=lambda name: len(labels & {*load_ontology(name).labels}))
+        ontology = load_ontology(settings.ontology or closest)
+        if start == "constructor":
+            settings = settings.model_copy(update={"ontology": settings.ontology or closest})
+            plans = [(case, None, None) for case in cases]
+        else:
+            cases = [case.of_size(size) for case in cases]
+            cases = [
+                c
+                for c in cases
+                if (c.truth.relations if start == "relations" else c.truth.entities)
+            ]
+            seeded = seed_errors(cases, ontology, SEEDED[start], seed)
+            plans = [(c, s.graph(c.truth), s.errors) for c, s in zip(cases, seeded, strict=True)]
+        runs = []
+        for done, (case, graph, errors) in enumerate(plans):
+            self.progress(task, done, len(plans))
+            session = self._session(case, graph, settings)
+            verified = memory_before(session.memory, "human_supervisor")
+            run = Run(session, Judge.of(case, verified, errors), verified, self._probes(session))
+            run.reset()
+            runs.append(run)
+        self.progress(task, len(plans), len(plans))
+        return runs
+
+    def _probes(self, session: Session) -> int:
+        """Noted once: the session's own total goes on growing with every edit."""
+        if (noted := self._sessions.get(session.id)) is None:
+            usage = session.status().usage
+            noted = str(sum(usage[role].probes for role in VERIFIERS if role in usage)).encode()
+            self._sessions.put({session.id: noted})
+        return int(noted)
+
+    def _session(self, case: Case, graph: SceneGraph | None, settings: Settings) -> Session:
+        content = graph_file.write(graph) if graph else b""
+        stat = case.media.stat()
+        key = digest(
+            str(case.media), stat.st_size, stat.st_mtime, content.decode(), settings.to_json()
+        )
+        if known := self._sessions.get(key):
+            session = Session(known.decode(), self.store)
+        else:
+            path = self._graphs / f"{key[:16]}.json" if graph else None
+            if path:
+                write_whole(path, content)
+            session = Session.create(case.media, graph=path, settings=settings, store=self.store)
+            self._sessions.put({key: session.id.encode()})
+        session.resume()
+        return session

@@ -1,0 +1,180 @@
+"""Ground truth with errors put into it. Only what is surely false is seeded."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Literal, TypeVar
+
+from ..agents.probes import same_thing
+from ..memory import lexicon
+from ..memory.geometry import covered, rounded, size
+from ..memory.ontology import Ontology
+from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
+from .cases import Case
+
+Kind = Literal["labels", "relations", "attributes", "phantoms"]
+Key = tuple[str, str, str | None]
+"""A claim's type, what it is about, and its attribute's name."""
+
+RATE = 0.2
+PHANTOM_RATE = 0.1
+PLACES_TRIED = 30
+# Colours shade into each other, so only one from another family is surely false.
+SHADES = [
+    {"black", "gray", "grey", "silver", "white", "dark"},
+    {"red", "orange", "pink", "brown", "purple", "yellow", "gold", "tan", "beige"},
+    {"blue", "green", "purple", "yellow"},
+]
+
+T = TypeVar("T")
+
+
+@dataclass
+class Seeded:
+    entities: dict[str, Entity]
+    relations: dict[str, Relation]
+    errors: dict[Key, str] = field(default_factory=dict)
+    """Which kind of error each wrong claim is."""
+
+    def graph(self, truth: SceneGraph) -> SceneGraph:
+        parts = tuple(self.entities.values()), tuple(self.relations.values())
+        return SceneGraph(video=truth.video, entities=parts[0], relations=parts[1])
+
+
+def seed_errors(
+    cases: Sequence[Case], ontology: Ontology, kinds: Collection[Kind], seed: int
+) -> list[Seeded]:
+    """A fifth of each kind, drawn over all cases. One kind's draw does not depend on the others."""
+    seeded = [
+        Seeded({e.id: e for e in c.truth.entities}, {r.id: r for r in c.truth.relations})
+        for c in cases
+    ]
+    seeders: dict[Kind, Callable[[Sequence[Case], list[Seeded], Ontology, Random], None]] = {
+        "labels": _swap_labels,
+        "relations": _spoil_relations,
+        "attributes": _swap_attributes,
+        "phantoms": _add_phantoms,
+    }
+    for kind, seeder in seeders.items():
+        if kind in kinds:
+            seeder(cases, seeded, ontology, Random(f"{seed} {kind}"))
+    return seeded
+
+
+def _fifth(choices: list[tuple[T, list[str]]], random: Random) -> list[tuple[T, str]]:
+    """A fifth of all the items, from those that can be made wrong, each with a wrong value."""
+    possible = [choice for choice in choices if choice[1]]
+    drawn = random.sample(possible, min(round(RATE * len(choices)), len(possible)))
+    return [(item, random.choice(values)) for item, values in drawn]
+
+
+def _swap_labels(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    choices = [
+        (
+            (target, e),
+            [x for x in ontology.group_of(e.label) if not same_thing(ontology, x, e.label)],
+        )
+        for case, target in zip(cases, seeded, strict=True)
+        for e in case.truth.entities
+    ]
+    for (target, entity), label in _fifth(choices, random):
+        target.entities[entity.id] = entity.model_copy(update={"label": label})
+        target.errors["label", entity.id, None] = "swapped label"
+
+
+def _spoil_relations(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    choices = [
+        ((target, r, case.truth), _false_predicates(case.truth, r, ontology))
+        for case, target in zip(cases, seeded, strict=True)
+        for r in case.truth.relations
+    ]
+    for (target, relation, truth), predicate in _fifth(choices, random):
+        change = {"predicate": predicate}
+        kind = "swapped predicate"
+        if random.random() < 1 / 3 and _false_reversed(truth, relation):
+            change, kind = (
+                {"subject": relation.object, "object": relation.subject},
+                "reversed relation",
+            )
+        target.relations[relation.id] = relation.model_copy(update=change)
+        target.errors["rel", relation.id, None] = kind
+
+
+def _ends(truth: SceneGraph, relation: Relation) -> tuple[str, str]:
+    labels = {entity.id: entity.label for entity in truth.entities}
+    return labels[relation.subject], labels[relation.object]
+
+
+def _false_predicates(truth: SceneGraph, relation: Relation, ontology: Ontology) -> list[str]:
+    """Someone who carries a bag also holds it. So: what a true one excludes, or cannot be."""
+    held = {
+        lexicon.predicate(other.predicate)
+        for other in truth.relations
+        if (other.subject, other.object) == (relation.subject, relation.object)
+    }
+    excluded = set(ontology.excluded_by(relation.predicate))
+    return [
+        name
+        for name in ontology.predicates
+        if lexicon.predicate(name) not in held
+        and (name in excluded or not lexicon.predicate(name).plausible(*_ends(truth, relation)))
+    ]
+
+
+def _false_reversed(truth: SceneGraph, relation: Relation) -> bool:
+    known = lexicon.predicate(relation.predicate)
+    return bool(known.direction) or not known.plausible(*reversed(_ends(truth, relation)))
+
+
+def _swap_attributes(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    def false_values(entity: Entity, name: str) -> list[str]:
+        held = {a.value for a in entity.attributes if a.name == name}
+        near = held.union(*(family for family in SHADES if family & held))
+        closed = name in ("color", "posture")
+        return [
+            value for value in ontology.attributes.get(name, ()) if closed and value not in near
+        ]
+
+    choices = [
+        ((target, e.id, a.name), false_values(e, a.name))
+        for case, target in zip(cases, seeded, strict=True)
+        for e in case.truth.entities
+        for a in e.attributes
+    ]
+    for (target, key, name), value in _fifth(choices, random):
+        entity = target.entities[key]
+        kept = (a for a in entity.attributes if a.name != name)
+        wrong = Attribute(name=name, value=value)
+        target.entities[key] = entity.model_copy(update={"attributes": (*kept, wrong)})
+        target.errors["attr", key, name] = "swapped attribute"
+
+
+def _add_phantoms(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    """An object like one that is there, where nothing is. Only where the labels are complete."""
+    for case, target in zip(cases, seeded, strict=True):
+        width, height = case.truth.video.width, case.truth.video.height
+        if not (case.complete and width and height):
+            continue
+        for model in case.truth.entities:
+            if random.random() >= PHANTOM_RATE:
+                continue
+            seen = model.boxes[len(model.boxes) // 2]
+            across, down = size(seen.box)
+            others = [e.box_near(seen.frame) for e in case.truth.entities]
+            for _ in range(PLACES_TRIED):
+                x, y = random.uniform(0, width - across), random.uniform(0, height - down)
+                box = rounded((x, y, x + across, y + down))
+                if all(max(covered(box, other), covered(other, box)) < 0.1 for other in others):
+                    key = f"{model.id}-twin"
+                    boxes = (FrameBox(frame=seen.frame, box=box),)
+                    target.entities[key] = Entity(id=key, label=model.label, boxes=boxes)
+                    target.errors["exist", key, None] = "phantom object"
+                    break
