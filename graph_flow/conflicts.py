@@ -8,12 +8,13 @@ from itertools import takewhile
 
 from pydantic import Field, NonNegativeInt
 
-from ..memory.errors import ConflictError
+from ..memory.errors import ConflictError, InputError
 from ..memory.operations import Operation, Rollback, Undo
 from ..memory.provenance import Change
 from ..memory.record import Json, Record
 from ..memory.state import Memory
-from .supervision import tried
+from .edits import Edit
+from .supervision import operations_for, tried
 
 SAY_NOTHING = {"evidence", "schedule", "configure", "refused"}
 
@@ -25,11 +26,18 @@ class Seen(Record):
     own: tuple[int, ...] = Field((), description="Later revisions that they made themselves.")
 
 
-def check_unchanged(memory: Memory, operation: Operation, seen: Seen) -> None:
+def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
+    """Raise InputError if the edit cannot be made, and ConflictError if its view was stale."""
     later = takewhile(lambda e: e["revision"] > seen.revision, reversed(memory.stored["log"]))
     unseen = [
         e for e in later if e["revision"] not in seen.own and e["operation"] not in SAY_NOTHING
     ]
+    try:
+        operation = operations_for(memory, edit)[0]
+    except InputError as error:
+        if any(entry["role"] == "human_supervisor" for entry in unseen):
+            raise ConflictError(str(error)) from error
+        raise
     if not unseen:
         return
     goes_back = isinstance(operation, Undo | Rollback)

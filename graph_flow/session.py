@@ -13,7 +13,7 @@ from ..memory.questions import Question, question_for, queue
 from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
-from .conflicts import Seen, check_unchanged
+from .conflicts import Seen, check_edit
 from .edits import Answer, Edit
 from .exporting import Export, export
 from .nodes import Workshop, silent
@@ -21,7 +21,7 @@ from .runner import Runner
 from .settings import Settings
 from .status import Status, status_of
 from .store import Store
-from .supervision import operations_for, parse_edit
+from .supervision import parse_edit
 
 StoreLike = Store | str | Path | None
 
@@ -138,9 +138,7 @@ class Session:
         edit = parse_edit(edit)
         with self.store.lock(self.id, "write"):
             memory = self.memory
-            operations = operations_for(memory, edit)
-            if seen:
-                check_unchanged(memory, operations[0], seen)
+            check_edit(memory, edit, seen or Seen(revision=memory.revision))
             self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
             return memory.revision + 1
 

@@ -1,0 +1,77 @@
+// The bar above every view, and the banner that says when something is wrong.
+
+import { form } from "./dialogs.js";
+import { button, fill, h } from "./dom.js";
+import { chooseExport } from "./exporting.js";
+import { progressBar } from "./parts.js";
+import { complain } from "./toasts.js";
+import { counted, sentence } from "./words.js";
+
+let drawn;
+
+export function drawHeader(session, shell) {
+  const { overview, unsaved, trouble } = session ?? {};
+  // Drawing it anew each second would close its tooltips and swallow clicks.
+  const shown = JSON.stringify([overview, unsaved, trouble, shell.viewName, localStorage.supervisor]);
+  if (shown === drawn) return;
+  drawn = shown;
+  document.title = overview ? `${overview.status.video} · IMPACT-CYCLE` : "IMPACT-CYCLE";
+  const home = h(
+    "a",
+    { class: "home", href: "#/", title: "All sessions", "data-focus": "home" },
+    h("img", { src: "icon.svg", alt: "" }),
+    overview ? "Sessions" : "IMPACT-CYCLE",
+  );
+  fill(document.getElementById("header"), home, overview && controls(session, shell));
+  fill(document.getElementById("banner"), banner(session));
+}
+
+function controls(session, { views, viewName, undo, help }) {
+  const { status, undo: last } = session.overview;
+  const tabs = Object.entries(views).map(([name, { title, key }]) =>
+    h(
+      "a",
+      {
+        href: session.link(name),
+        title: `Key: ${key}`,
+        "aria-current": name === viewName && "page",
+        "data-focus": name,
+      },
+      title,
+      name === "questions" && status.questions > 0 && h("b", {}, status.questions.toLocaleString()),
+    ),
+  );
+  return [
+    h("strong", { class: "video", title: status.session }, status.video),
+    h("nav", {}, tabs),
+    activity(session),
+    progressBar(status),
+    button("Undo", undo, { key: "U", disabled: !last, title: last && `Take back: ${last.summary}` }),
+    button("Export", () => chooseExport(session), { key: "D", disabled: !session.film }),
+    button(session.supervisor, () => rename(session), { kind: "quiet", title: "Your name in the log" }),
+    button("Keys", help, { key: "?", kind: "quiet" }),
+  ];
+}
+
+function activity({ overview, unsaved, trouble }) {
+  const busy = overview.status.state === "running";
+  const work = overview.activity ?? `Checking ${counted(overview.checking, "claim")}`;
+  const rest = busy ? (overview.checking ? work : "Building the memory") : "All saved";
+  const text = unsaved ? "Saving…" : trouble ? "Offline" : rest;
+  return h("span", { id: "activity", class: (busy || unsaved) && "busy" }, text);
+}
+
+function banner(session) {
+  if (session?.trouble) return h("p", {}, `${sentence(session.trouble)}. Trying again…`);
+  const status = session?.overview?.status;
+  if (status?.state !== "failed") return null;
+  const resume = button("Resume", () => session.resume().catch(complain));
+  return h("p", {}, `The agents are not running: ${status.error}. Nothing is lost.`, resume);
+}
+
+async function rename(session) {
+  const field = { value: session.supervisor, maxlength: 100 };
+  const [name] = (await form("Who is reviewing?", { "Name in the log": field }, "Save")) ?? [];
+  if (name) localStorage.setItem("supervisor", name.trim());
+  session.onchange();
+}
