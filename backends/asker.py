@@ -1,6 +1,7 @@
 """An agent's one way to a model: the reply cache in front, retries and counting behind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass
 
 from pydantic import TypeAdapter
@@ -11,6 +12,7 @@ from .cache import DiskCache, digest, picture_digest
 from .protocols import Answer, Detection, Detector, Probe, Usage, VisionModel
 
 ATTEMPTS = 2
+FRAMES_AT_ONCE = 8
 DETECTIONS = TypeAdapter(list[Detection])
 
 Progress = Callable[[str, float, float | None], None]
@@ -62,6 +64,19 @@ class Asker:
     def _key(self, probe: Probe, pictures: dict[int, str]) -> str:
         views = [(pictures[view.frame], view.subjects, view.zoom) for view in probe.views]
         return digest(self.model.name, self.model.wording, views, astuple(probe)[1:])
+
+    def detect_each(
+        self, frames: Sequence[int], labels: Sequence[str], task: str
+    ) -> Iterator[list[Detection]]:
+        """In the order of `frames`. A hosted detector is asked about several at a time."""
+        pool = ThreadPoolExecutor(FRAMES_AT_ONCE if self.detector.open_vocabulary else 1)
+        try:
+            self.progress(task, 0, len(frames))
+            for done, found in enumerate(pool.map(lambda f: self.detect(f, labels), frames), 1):
+                self.progress(task, done, len(frames))
+                yield found
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def detect(self, frame: int, labels: Sequence[str]) -> list[Detection]:
         self.detections += 1

@@ -16,7 +16,6 @@ from ..video.reader import Pixels
 from .protocols import Frames, Probe
 from .providers import Provider
 
-ITEMS_PER_REQUEST = 60
 PICTURES_PER_REQUEST = 10
 SMALLEST_SIDE, LARGEST_SIDE = 768, 1280
 """Of a picture's longer side: marks are legible from the first, and cost grows past the second."""
@@ -37,10 +36,10 @@ def questions_of(probe: Probe) -> list[str]:
     return [probe.question]
 
 
-def pack(probes: Sequence[Probe]) -> list[list[Probe]]:
+def pack(probes: Sequence[Probe], questions: int) -> list[list[Probe]]:
     """Few requests of about equal size, with the probes of one frame side by side."""
     total = sum(len(questions_of(probe)) for probe in probes)
-    share = total / max(math.ceil(total / ITEMS_PER_REQUEST), 1)
+    share = total / max(math.ceil(total / questions), 1)
     batches: list[list[Probe]] = []
     items, pictures = 0, set[Picture]()
     for probe in sorted(probes, key=lambda probe: [view.frame for view in probe.views]):
@@ -130,4 +129,6 @@ def _drawn(
         number: ((x1 - left) * scale, (y1 - top) * scale, (x2 - left) * scale, (y2 - top) * scale)
         for (x1, y1, x2, y2), number in marks.items()
     }
-    return draw_marks(picture, {box: str(number) for number, box in boxes.items()}), boxes
+    tags = {box: str(number) for number, box in boxes.items()}
+    # Thin lines, since a crowded frame has twenty marks.
+    return draw_marks(picture, tags, scale_to=max(picture.shape) * 0.7), boxes

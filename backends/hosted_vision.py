@@ -34,15 +34,15 @@ class Unusable(Exception):
 
 
 class HostedVisionModel:
-    def __init__(self, client: HostedClient) -> None:
+    def __init__(self, client: HostedClient, questions_per_request: int) -> None:
         self.name = client.name
         self.wording = wording("hosted_probes")
-        self._client = client
+        self._client, self._questions = client, questions_per_request
 
     def answer(
         self, probes: Sequence[Probe], frames: Frames, alone: bool = False
     ) -> Iterator[Reply]:
-        batches = [[probe] for probe in probes] if alone else pack(probes)
+        batches = [[probe] for probe in probes] if alone else pack(probes, self._questions)
         pool, stop = ThreadPoolExecutor(self._client.concurrency), None
         try:
             for call in as_completed([pool.submit(self._call, batch, frames) for batch in batches]):

@@ -49,7 +49,7 @@ def models_for(
     model: VisionModel
     if endpoint := _endpoint(settings, role):
         client = HostedClient(endpoint, settings.retries, gate)
-        model = HostedVisionModel(client)
+        model = HostedVisionModel(client, settings.questions_per_request)
         if not settings.detector:
             return model, HostedDetector(client)
     else:

@@ -101,6 +101,9 @@ class Settings(Record):
         f"Empty: {HOSTED_CALLS} hosted calls, and any number of local ones.",
     )
     concurrency: int = Field(8, ge=1, le=256, description="Hosted requests under way at once.")
+    questions_per_request: int = Field(
+        60, ge=1, le=500, description="Lower it for a hosted model with a small context."
+    )
     timeout: float = Field(120, gt=0, le=86400, description="Seconds to wait for a hosted reply.")
     retries: int = Field(
         4, ge=0, le=20, description="Further tries after a time-out, a 429 or a server's error."

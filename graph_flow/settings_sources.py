@@ -59,7 +59,9 @@ def _settle(values: Json, layers: Iterable[Json]) -> Settings:
     nested: Json = {}
     for name, value in values.items():
         *section, field = PLACES[name]
-        (nested.setdefault(section[0], {}) if section else nested)[field] = value
+        # What is left blank goes back to its default.
+        if value not in ("", None) or (value is None and name in EMPTIABLE):
+            (nested.setdefault(section[0], {}) if section else nested)[field] = value
     return Settings.checked(nested).pinned()
 
 
@@ -100,11 +102,11 @@ def _layer(values: Mapping[str, Any], source: str = "") -> Json:
             raise InputError(without_keys(source + _unknown(name)))
         if name in layer:
             raise InputError(f"{source}{'.'.join(PLACES[name])} is set twice")
-        if name in EMPTIABLE and str(value).strip().lower() in ("", "none", "null"):
+        if name in EMPTIABLE and str(value).strip().lower() in ("none", "null"):
             value = None
-        elif name == "method_verifiers" and isinstance(value, str | list):
+        elif name == "method_verifiers" and value and isinstance(value, str | list):
             value = [_flat(v) for v in (value.split(",") if isinstance(value, str) else value)]
-        elif name == "method_fusion":
+        elif name == "method_fusion" and value:
             value = _flat(value)
         layer[name] = value
     return layer
