@@ -23,7 +23,7 @@ class Desk:
         self._lock = threading.Lock()
         self._workers: dict[str, threading.Thread] = {}
         self._wanted: set[str] = set()
-        self._settled: dict[str, tuple[str | None, Status]] = {}
+        self._at_rest: dict[str, tuple[object, Status]] = {}
         self._open = lru_cache(OPEN_SESSIONS)(self._open_anew)
         self.working_copy = lru_cache(OPEN_VIDEOS)(self._working_copy)
 
@@ -42,13 +42,15 @@ class Desk:
 
     def status(self, id: str) -> Status:
         """Every tab asks each second, so that of a session at rest is kept."""
-        head, queued = self.store.head(id), id in self._workers
-        if id in self._settled and self._settled[id][0] == head:
-            return self._settled[id][1]
-        status = self.session(id).status()
-        if status.state in ("waiting", "done"):
-            self._settled[id] = head, status
-        elif queued or id in self._workers:
+        queued = id in self._workers
+        state = self.store.head(id), self.store.find(id).error
+        if self.store.is_working(id) or id not in self._at_rest or self._at_rest[id][0] != state:
+            status = self.session(id).status()
+        else:
+            status = self._at_rest[id][1]
+        if status.state != "running":
+            self._at_rest[id] = state, status
+        if status.state == "failed" and (queued or id in self._workers):
             return status.model_copy(update={"state": "running", "error": None})
         return status
 

@@ -4,22 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 
+from ..contracts.authority import VERIFIERS
 from ..memory.operations.history import undoable_revision
 from ..memory.questions import statement
 from ..memory.record import Json, Record
 from ..memory.state import Memory
 
 MOST_LINES = 40
-DECIDERS = ("human_supervisor", "arbitration")
 VERBS = {
     "initialise": "found",
     "evidence": "examined",
     "propose": "proposed",
     "accept": "accepted",
     "reject": "rejected",
-    "rewrite": "changed",
+    "rewrite": "corrected",
     "escalate": "asked about",
-    "schedule": "put up for checking",
+    "schedule": "sent for checking",
     "lock": "locked",
     "unlock": "unlocked",
     "add_entity": "added",
@@ -63,7 +63,7 @@ def steps(
         entry
         for entry in reversed(memory.stored["log"])
         if (before is None or entry["revision"] < before)
-        and (not decisions_only or entry["role"] in DECIDERS)
+        and (not decisions_only or entry["role"] not in VERIFIERS)
         and (claim is None or _touches(entry, claim))
     )
     groups = groupby(entries, lambda entry: (entry["revision"], entry["operation"] == "refused"))
@@ -95,8 +95,8 @@ def _step(memory: Memory, entries: list[Json], claim: str | None) -> Step:
     lines = tuple(islice((n for e in entries for n in _lines(memory, e, claim)), MOST_LINES))
     summary = lines[0].text if lines else first["operation"]
     if len(lines) > 1 and (not by_person or first["operation"] == "schedule"):
-        done = (f"{VERBS.get(kind, kind)} {count}" for kind, count in counts.items() if count)
-        summary = ", ".join(done) + " claims" * (len(counts) == 1)
+        most, *others = (f"{VERBS.get(kind, kind)} {n}" for kind, n in counts.most_common())
+        summary = ", ".join([f"{most} claim{'s' * (max(counts.values()) > 1)}", *others])
     return Step(
         revision=first["revision"],
         time=first["time"],
@@ -132,9 +132,9 @@ def _lines(memory: Memory, entry: Json, only: str | None) -> Iterator[Line]:
         if key in told or (only and key != only):
             continue
         told.add(key)
-        text = f"{VERBS.get(operation, operation)}: {_said(memory, key, effect.get('after'))}"
+        text = f"{VERBS.get(operation, operation)} {_said(memory, key, effect.get('after'))}"
         if operation == "rewrite" and effect["before"] != effect["after"]:
-            text += f" (was {effect['before']})"
+            text = f"corrected {effect['before']} to {_said(memory, key, effect['after'])}"
         reason = effect.get("reason") or entry["reason"]
         yield Line(claim=key, operation=operation, text=text, reason=reason)
 
@@ -142,9 +142,9 @@ def _lines(memory: Memory, entry: Json, only: str | None) -> Iterator[Line]:
 def _said(memory: Memory, key: str, value: object) -> str:
     """With the value that the claim had then. One that was taken back has only its id."""
     if key not in memory.claims:
-        return f"{key}, {value}"
+        return f"{key} ({value})"
     then = {"value": value} if isinstance(value, str) else {}
-    return statement(memory, memory.claims[key].model_copy(update=then))
+    return f"“{statement(memory, memory.claims[key].model_copy(update=then))}”"
 
 
 def _headline(memory: Memory, entry: Json) -> str | None:

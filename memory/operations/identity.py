@@ -103,14 +103,17 @@ def _copy_claim(draft: Draft, claim: str, fields: dict[str, object]) -> None:
 
 
 def _joined_to_its_twin(draft: Draft, link: Link) -> bool:
-    """Widen a relation that already says the same. A lock never spreads over unchecked time."""
+    """Widen a relation that says the same, then or next to it.
+
+    A lock never spreads over unchecked time.
+    """
     claim = draft.claim_of("rel", link.id)
     for twin in draft.relations_of(link.subject):
         said = draft.claim_of("rel", twin.id)
         if (
             (twin.subject, twin.object, said.value) != (link.subject, link.object, claim.value)
             or "rejected" in (said.status, claim.status)
-            or not twin.overlaps(link)
+            or max(twin.start, link.start) > min(twin.end, link.end) + 1
         ):
             continue
         start, end = min(twin.start, link.start), max(twin.end, link.end)

@@ -28,7 +28,9 @@ export function boxEditor(film, canvas, view, onchange) {
     tidy(box.map((value, at) => (sides.includes(at) ? value + by[at % 2] : value)));
 
   function pointOf({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(canvas.getScreenCTM().inverse());
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+      canvas.getScreenCTM().inverse(),
+    );
     return [x, y];
   }
 
@@ -45,7 +47,8 @@ export function boxEditor(film, canvas, view, onchange) {
     let box;
     const follow = (event) => {
       const far = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
-      if (box || far >= LEAST_DRAG) show((box = boxFor(pointOf(event).map((v, at) => v - origin[at]))));
+      if (box || far >= LEAST_DRAG)
+        show((box = boxFor(pointOf(event).map((v, at) => v - origin[at]))));
     };
     const release = () => {
       listening.abort();
@@ -96,7 +99,11 @@ export function boxEditor(film, canvas, view, onchange) {
         };
         document.activeElement.blur();
         prompt.hidden = false;
-        fill(prompt, h("b", {}, text), " · or arrows to move, Shift to resize, Enter · Esc cancels");
+        fill(
+          prompt,
+          h("b", {}, text),
+          " · or arrows to move, Shift to resize, Enter · Esc cancels",
+        );
         onchange();
         show(start ?? null);
       });
@@ -104,11 +111,14 @@ export function boxEditor(film, canvas, view, onchange) {
 
     /** Make a mark movable, and give the handles that resize it. */
     grips(element, box, save) {
-      const done = (changed) => save(changed).finally(() => show(null));
+      // The draft stays until the saved box is drawn in its place.
+      const done = async (changed) => (await save(changed)) || show(null);
       const size = 9 * view().unit;
       element.addEventListener("pointerdown", (down) => drag(down, (by) => moved(box, by), done));
       return HANDLES.map((sides, n) => {
-        const [x, y] = [0, 1].map((axis) => box[sides.find((s) => s % 2 === axis)] ?? (box[axis] + box[axis + 2]) / 2);
+        const [x, y] = [0, 1].map(
+          (axis) => box[sides.find((s) => s % 2 === axis)] ?? (box[axis] + box[axis + 2]) / 2,
+        );
         return svg("rect", {
           class: "handle",
           x: x - size / 2,

@@ -14,7 +14,11 @@ export function claimList(scene) {
     const selected = claim === scene.claim;
     return h(
       "div",
-      { class: ["row", selected && "selected"], "data-id": claim.id, onclick: () => scene.select(claim.id) },
+      {
+        class: ["row", selected && "selected"],
+        "data-id": claim.id,
+        onclick: () => scene.select(claim.id),
+      },
       h("span", { title: claim.statement }, statementOf(claim)),
       badge(claim),
     );
@@ -37,7 +41,10 @@ export function claimList(scene) {
     element: h("div", { class: "panel claims" }, head, list.element),
     draw(what) {
       if (what === "frame") return;
-      fill(count, `${scene.shown.claims.length.toLocaleString()} of ${scene.claims.size.toLocaleString()}`);
+      fill(
+        count,
+        `${scene.shown.claims.length.toLocaleString()} of ${scene.claims.size.toLocaleString()}`,
+      );
       list.show(scene.shown.claims);
       if (what === "selection") list.reveal((claim) => claim === scene.claim);
     },
@@ -46,7 +53,8 @@ export function claimList(scene) {
 }
 
 /** An id that begins a sentence keeps its case. */
-export const statementOf = ({ type, statement }) => (type === "label" ? statement : sentence(statement));
+export const statementOf = ({ type, statement }) =>
+  type === "label" ? statement : sentence(statement);
 
 export function filterBar(scene) {
   const { filter } = scene;
@@ -67,8 +75,18 @@ export function filterBar(scene) {
       scene.applyFilter();
     };
     const pressed = String(chosen.has(value));
-    const properties = { class: ["chip", value], "aria-pressed": pressed, "data-focus": value, onclick };
-    return h("button", properties, label, count !== undefined && h("small", {}, count.toLocaleString()));
+    const properties = {
+      class: ["chip", value],
+      "aria-pressed": pressed,
+      "data-focus": value,
+      onclick,
+    };
+    return h(
+      "button",
+      properties,
+      label,
+      count !== undefined && h("small", {}, count.toLocaleString()),
+    );
   }
 
   return {

@@ -20,7 +20,8 @@ export async function askForValue({ ontology }, claim) {
 /** Each action is { group, key, label, enabled, run }. */
 export function actionsFor(session, scene, editor) {
   const { claim, entity, relation, frame, film, revision } = scene;
-  const live = claim && (claim.type === "exist" || scene.subjects.every((e) => e.status !== "rejected"));
+  const live =
+    claim && (claim.type === "exist" || scene.subjects.every((e) => e.status !== "rejected"));
   const present = entity && entity.status !== "rejected";
 
   /** `make` gives the edit, after asking whatever it needs. A new claim becomes the selection. */
@@ -32,13 +33,15 @@ export function actionsFor(session, scene, editor) {
     async run() {
       const edit = enabled && (await make());
       const receipt = edit && (await session.edit(edit, revision));
-      if (receipt && edit.op.startsWith("add_")) scene.selected = receipt.step.claim;
+      if (receipt && edit.op.startsWith("add_")) scene.select(receipt.step.claim);
       if (receipt && edit.op === "merge") scene.select(scene.entities.get(edit.into).existence.id);
     },
   });
 
   function pickEntity(title, rank) {
-    const others = [...scene.entities.values()].filter((e) => e !== entity && e.status !== "rejected");
+    const others = [...scene.entities.values()].filter(
+      (e) => e !== entity && e.status !== "rejected",
+    );
     const distance = (other) => Math.max(other.start - entity.end, entity.start - other.end, 0);
     others.sort((a, b) => rank(a) - rank(b) || distance(a) - distance(b));
     const options = others.map((other) => {
@@ -78,7 +81,11 @@ export function actionsFor(session, scene, editor) {
     const object = predicate && (await pickEntity(title, (other) => !scene.boxOf(other)));
     if (!object) return null;
     const apart = object.start > entity.end || entity.start > object.end;
-    const ends = { subject: entity.id, object: object.id, ...(apart && { start: frame, end: frame }) };
+    const ends = {
+      subject: entity.id,
+      object: object.id,
+      ...(apart && { start: frame, end: frame }),
+    };
     return { op: "add_relation", predicate: predicate.value, new: predicate.new, ...ends };
   }
 
@@ -107,13 +114,20 @@ export function actionsFor(session, scene, editor) {
   return [
     action("claim", "Y", "Accept", live, decide("accept")),
     action("claim", "N", "Reject", live, decide("reject")),
-    action("claim", "O", claim?.type === "exist" ? "Relabel…" : "Change…", entity ? present : live, () =>
-      askForValue(session, claim.type === "exist" ? entity.naming : claim),
+    action(
+      "claim",
+      "O",
+      claim?.type === "exist" ? "Relabel…" : "Change…",
+      entity ? present : live,
+      () => askForValue(session, claim.type === "exist" ? entity.naming : claim),
     ),
     claim?.locked
       ? action("claim", "L", "Unlock", claim, decide("unlock"))
       : action("claim", "L", "Lock", live, decide("lock")),
-    action("claim", "C", "Check again", live && !claim.locked, () => ({ op: "verify", claims: [claim.id] })),
+    action("claim", "C", "Check again", live && !claim.locked, () => ({
+      op: "verify",
+      claims: [claim.id],
+    })),
     action("entity", "B", "Draw box", present, setBox),
     action("entity", "Delete", "Remove box", present && scene.boxOf(entity)?.given, () => ({
       op: "remove_box",
@@ -123,11 +137,20 @@ export function actionsFor(session, scene, editor) {
     action("entity", "T", "Add attribute…", present, addAttribute),
     action("entity", "R", "Add relation…", present, addRelation),
     action("entity", "M", "Merge into…", present, merge),
-    action("entity", "X", "Split here…", present && entity.boxes.length && entity.start < frame && frame <= entity.end, split),
+    action(
+      "entity",
+      "X",
+      "Split here…",
+      present && entity.boxes.length && entity.start < frame && frame <= entity.end,
+      split,
+    ),
     action("relation", "[", "Start here", timed, () => span(frame, Math.max(relation.end, frame))),
     action("relation", "]", "End here", timed, () => span(Math.min(relation.start, frame), frame)),
     action("relation", "F", "Type frames…", timed, typeSpan),
-    action("relation", "V", "Reverse", relation && live, () => ({ op: "reverse", relation: relation.id })),
+    action("relation", "V", "Reverse", relation && live, () => ({
+      op: "reverse",
+      relation: relation.id,
+    })),
     action("scene", "A", "Add object", true, addEntity),
   ];
 }

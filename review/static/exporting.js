@@ -13,6 +13,8 @@ const HINTS = {
   cvat: "CVAT for video",
   "label-studio": "Label Studio tasks",
   coco: "COCO boxes",
+  csv: "one row for each claim",
+  memory: "everything, with evidence and history",
   report: "a page to read and share",
 };
 
@@ -33,7 +35,15 @@ async function download(session, format) {
   if (!leftOut.length) return toast(`Exported ${name}`);
   dialog(`Exported ${name}`, (finish) => [
     h("p", {}, "This format cannot hold everything. Left out:"),
-    h("ul", {}, leftOut.map((text) => h("li", {}, text))),
-    h("footer", {}, button("Close", () => finish(), { kind: "primary" })),
+    h(
+      "ul",
+      {},
+      leftOut.map((text) => h("li", {}, text)),
+    ),
+    h(
+      "footer",
+      {},
+      button("Close", () => finish(), { kind: "primary" }),
+    ),
   ]);
 }

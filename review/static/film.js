@@ -39,6 +39,11 @@ export class Film {
   }
 
   shotOf(frame) {
-    return this.segments[Math.max(lastAtMost(this.segments, frame, (s) => s.start), 0)].shot;
+    return this.segments[
+      Math.max(
+        lastAtMost(this.segments, frame, (s) => s.start),
+        0,
+      )
+    ].shot;
   }
 }

@@ -37,7 +37,10 @@ export function graph(scene) {
     if (what === "frame" && state === drawn) return;
     drawn = state;
     const nodes = new Map(
-      entities.map((e) => [e, { entity: e, width: textWidth(short(e.name)) + 24, neighbours: new Set() }]),
+      entities.map((e) => [
+        e,
+        { entity: e, width: textWidth(short(e.name)) + 24, neighbours: new Set() },
+      ]),
     );
     for (const [a, b] of links.map((link) => link.ends.map((end) => nodes.get(end)))) {
       if (a === b) continue;
@@ -48,12 +51,24 @@ export function graph(scene) {
     const height = layOut([...nodes.values()], width);
     const pairs = Map.groupBy(links, (link) => JSON.stringify([link.subject, link.object].sort()));
     const edges = [...pairs.values()].flatMap((pair) =>
-      pair.map((link, at) => edge(link, ...link.ends.map((end) => nodes.get(end)), at - (pair.length - 1) / 2, holds(link))),
+      pair.map((link, at) =>
+        edge(
+          link,
+          ...link.ends.map((end) => nodes.get(end)),
+          at - (pair.length - 1) / 2,
+          holds(link),
+        ),
+      ),
     );
-    const parts = [edges.map(([line]) => line), edges.map(([, label]) => label), [...nodes.values()].map(node)];
+    const parts = [
+      edges.map(([line]) => line),
+      edges.map(([, label]) => label),
+      [...nodes.values()].map(node),
+    ];
     const nothing = h("p", { class: "nothing" }, "Nothing here.");
     fill(canvas, entities.length ? svg("svg", { width, height }, parts) : nothing);
-    if (what === "selection") canvas.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+    if (what === "selection")
+      canvas.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
   }
 
   function node({ entity, x, y, width }) {
@@ -66,7 +81,13 @@ export function graph(scene) {
         "data-id": entity.id,
         onclick: () => scene.select(entity.existence.id),
       },
-      svg("rect", { x: -width / 2, y: -HALF_HEIGHT, width, height: 2 * HALF_HEIGHT, rx: HALF_HEIGHT }),
+      svg("rect", {
+        x: -width / 2,
+        y: -HALF_HEIGHT,
+        width,
+        height: 2 * HALF_HEIGHT,
+        rx: HALF_HEIGHT,
+      }),
       svg("text", { y: 4 }, short(entity.name)),
     );
   }
@@ -92,11 +113,18 @@ export function graph(scene) {
         "g",
         properties,
         svg("path", { d: `M${start} Q${bend} ${end}` }),
-        svg("polygon", { points: "0,0 -8,-4 -8,4", transform: `translate(${end}) rotate(${angle})` }),
+        svg("polygon", {
+          points: "0,0 -8,-4 -8,4",
+          transform: `translate(${end}) rotate(${angle})`,
+        }),
       ),
       svg(
         "g",
-        { ...properties, "data-id": link.id, transform: `translate(${middle[0]} ${middle[1] + rank * LINE})` },
+        {
+          ...properties,
+          "data-id": link.id,
+          transform: `translate(${middle[0]} ${middle[1] + rank * LINE})`,
+        },
         svg("rect", { x: -width / 2, y: -LINE / 2, width, height: LINE, rx: 4 }),
         svg("text", { y: 4 }, text),
       ),

@@ -2,6 +2,7 @@
 
 const ROW = 34;
 const TIER = 86;
+const BELOW_A_GROUP = 62;
 const GAP = 10;
 const LINKED_WIDTH = 118;
 
@@ -26,9 +27,13 @@ export function layOut(nodes, width) {
         y += TIER;
       }
     }
-    y += ROW + GAP - TIER;
+    y += BELOW_A_GROUP - TIER;
   }
-  for (const row of rowsOf(nodes.filter((node) => !placed.has(node)), width, 0)) {
+  for (const row of rowsOf(
+    nodes.filter((node) => !placed.has(node)),
+    width,
+    0,
+  )) {
     let x = (width - row.reduce((sum, node) => sum + node.width + GAP, -GAP)) / 2;
     for (const node of row) {
       Object.assign(node, { x: x + node.width / 2, y });
@@ -41,7 +46,7 @@ export function layOut(nodes, width) {
 
 function tiersFrom(root, placed) {
   const tiers = [];
-  for (let tier = [root]; tier.length; ) {
+  for (let tier = [root]; tier.length;) {
     tier.forEach((node) => placed.add(node));
     tiers.push(tier);
     tier = [...new Set(tier.flatMap((node) => [...node.neighbours]))].filter((n) => !placed.has(n));

@@ -10,9 +10,16 @@ import { counted, sentence } from "./words.js";
 let drawn;
 
 export function drawHeader(session, shell) {
-  const { overview, unsaved, trouble } = session ?? {};
+  const { overview, unsaved, trouble, stopped } = session ?? {};
   // Drawing it anew each second would close its tooltips and swallow clicks.
-  const shown = JSON.stringify([overview, unsaved, trouble, shell.viewName, localStorage.supervisor]);
+  const shown = JSON.stringify([
+    overview,
+    unsaved,
+    trouble,
+    stopped,
+    shell.viewName,
+    localStorage.supervisor,
+  ]);
   if (shown === drawn) return;
   drawn = shown;
   document.title = overview ? `${overview.status.video} · IMPACT-CYCLE` : "IMPACT-CYCLE";
@@ -46,9 +53,16 @@ function controls(session, { views, viewName, undo, help }) {
     h("nav", {}, tabs),
     activity(session),
     progressBar(status),
-    button("Undo", undo, { key: "U", disabled: !last, title: last && `Take back: ${last.summary}` }),
+    button("Undo", undo, {
+      key: "U",
+      disabled: !last,
+      title: last && `Take back: ${last.summary}`,
+    }),
     button("Export", () => chooseExport(session), { key: "D", disabled: !session.film }),
-    button(session.supervisor, () => rename(session), { kind: "quiet", title: "Your name in the log" }),
+    button(session.supervisor, () => rename(session), {
+      kind: "quiet",
+      title: "Your name in the log",
+    }),
     button("Keys", help, { key: "?", kind: "quiet" }),
   ];
 }
@@ -63,8 +77,8 @@ function activity({ overview, unsaved, trouble }) {
 
 function banner(session) {
   if (session?.trouble) return h("p", {}, `${sentence(session.trouble)}. Trying again…`);
-  const status = session?.overview?.status;
-  if (status?.state !== "failed") return null;
+  if (!session?.stopped) return null;
+  const { status } = session.overview;
   const resume = button("Resume", () => session.resume().catch(complain));
   return h("p", {}, `The agents are not running: ${status.error}. Nothing is lost.`, resume);
 }

@@ -55,7 +55,12 @@ export function historyView(session) {
     return h(
       "li",
       { class: step.by_person && "by-person", "data-revision": step.revision },
-      h("details", { open: opened.has(step.revision), ontoggle }, summary, h("ul", {}, lines, rest, model)),
+      h(
+        "details",
+        { open: opened.has(step.revision), ontoggle },
+        summary,
+        h("ul", {}, lines, rest, model),
+      ),
       step.revision < revision
         ? button("Roll back to here", () => rollBack(step), back)
         : h("span", { class: "muted" }, "Present"),
@@ -72,7 +77,9 @@ export function historyView(session) {
 
   const focused = () => [...list.children].findIndex((li) => li.contains(document.activeElement));
   const move = (key) =>
-    list.children[Math.max(focused() + (key === "↓" ? 1 : -1), 0)]?.querySelector("summary").focus();
+    list.children[Math.max(focused() + (key === "↓" ? 1 : -1), 0)]
+      ?.querySelector("summary")
+      .focus();
   const rollBackToFocus = () => steps[focused()]?.revision < revision && rollBack(steps[focused()]);
 
   return {

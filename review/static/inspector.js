@@ -15,21 +15,32 @@ export function inspector(session, scene, actions) {
   function buttons(group) {
     const row = ({ key, label, enabled }) => {
       // Looked up at the click, since the frame may have moved since this was drawn.
-      const run = () => actions().find((action) => action.key === key).run();
+      const run = () =>
+        actions()
+          .find((action) => action.key === key)
+          .run();
       return button(label, run, { key: key.slice(0, 3), disabled: !enabled, "data-focus": key });
     };
-    return h("div", { class: "actions" }, actions().filter((a) => a.group === group).map(row));
+    return h(
+      "div",
+      { class: "actions" },
+      actions()
+        .filter((a) => a.group === group)
+        .map(row),
+    );
   }
 
   function related(claims) {
-    const rows = claims.slice(0, MOST_RELATED).map((claim) =>
-      h(
-        "button",
-        { onclick: () => scene.select(claim.id), "data-focus": claim.id },
-        h("span", {}, statementOf(claim)),
-        badge(claim),
-      ),
-    );
+    const rows = claims
+      .slice(0, MOST_RELATED)
+      .map((claim) =>
+        h(
+          "button",
+          { onclick: () => scene.select(claim.id), "data-focus": claim.id },
+          h("span", {}, statementOf(claim)),
+          badge(claim),
+        ),
+      );
     return h("div", { class: "related" }, rows);
   }
 
@@ -44,7 +55,12 @@ export function inspector(session, scene, actions) {
       h("h2", { id: "statement" }, statementOf(claim)),
       buttons("claim"),
       entity && section(entity.name, buttons("entity"), related(others.filter((c) => c !== claim))),
-      relation && section(`Relation ${relation.id}${span || ""}`, buttons("relation"), related(relation.ends.map((end) => end.existence))),
+      relation &&
+        section(
+          `Relation ${relation.id}${span || ""}`,
+          buttons("relation"),
+          related(relation.ends.map((end) => end.existence)),
+        ),
     );
   }
 
@@ -59,9 +75,17 @@ export function inspector(session, scene, actions) {
     ]);
     if (wanted !== asked) return;
     details.dataset.claim = id;
-    const belief = card.status !== "unverified" && `${percent(card.claim.belief)} likely to be right. `;
-    const why = card.status === "unverified" && card.claim.reason && `${sentence(card.claim.reason)}. `;
-    const stakes = h("p", { class: "muted" }, belief, why, `${counted(card.dependants, "dependant")}.`);
+    const belief =
+      card.status !== "unverified" && `${percent(card.claim.belief)} likely to be right. `;
+    const why =
+      card.status === "unverified" && card.claim.reason && `${sentence(card.claim.reason)}. `;
+    const stakes = h(
+      "p",
+      { class: "muted" },
+      belief,
+      why,
+      `${counted(card.dependants, "dependant")}.`,
+    );
     const history = h("ol", { class: "steps" }, steps.map(step));
     fill(details, stakes, verdicts(card), section("History of this claim", history));
   }
@@ -93,11 +117,23 @@ function introduction() {
     unverified: "Nobody has settled it. Drawn dashed.",
     rejected: "Left out of the graph and of exports.",
   };
-  const rows = Object.entries(meanings).map(([status, text]) => [badge({ status }), h("span", {}, text)]);
-  const locked = [badge({ status: "accepted", locked: true }), h("span", {}, "Locked by a person.")];
+  const rows = Object.entries(meanings).map(([status, text]) => [
+    badge({ status }),
+    h("span", {}, text),
+  ]);
+  const locked = [
+    badge({ status: "accepted", locked: true }),
+    h("span", {}, "Locked by a person."),
+  ];
   return [
     h("h2", {}, "Nothing is selected"),
-    h("p", { class: "muted" }, "Click a box, a bar, a node or a claim, or press ", h("kbd", {}, "↓"), "."),
+    h(
+      "p",
+      { class: "muted" },
+      "Click a box, a bar, a node or a claim, or press ",
+      h("kbd", {}, "↓"),
+      ".",
+    ),
     section("Statuses", h("div", { class: "legend" }, rows, locked)),
   ];
 }

@@ -16,7 +16,10 @@ export function memoryView(session) {
     panels.forEach((panel) => panel.draw(what));
   });
   const actions = () => actionsFor(session, scene, video.editor);
-  const addObject = () => actions().find(({ group }) => group === "scene").run();
+  const addObject = () =>
+    actions()
+      .find(({ group }) => group === "scene")
+      .run();
   const video = player(session, scene, addObject);
   const panels = [
     filterBar(scene),
@@ -45,7 +48,11 @@ export function memoryView(session) {
   }
 
   return {
-    element: h("div", { class: ["memory", session.film.still && "still"] }, panels.map((p) => p.element)),
+    element: h(
+      "div",
+      { class: ["memory", session.film.still && "still"] },
+      panels.map((p) => p.element),
+    ),
     update,
     close: video.pause,
     keys() {

@@ -3,7 +3,11 @@
 import { h, section } from "./dom.js";
 import { STATUSES, agent, counted, percent, sentence, who } from "./words.js";
 
-const VERDICTS = { 1: ["agrees", "for"], 0: ["cannot tell", "neither"], "-1": ["disagrees", "against"] };
+const VERDICTS = {
+  1: ["agrees", "for"],
+  0: ["cannot tell", "neither"],
+  "-1": ["disagrees", "against"],
+};
 
 export function badge({ status, locked, checking }) {
   const text = checking ? "checking" : STATUSES[status];
@@ -61,16 +65,18 @@ export function stakes({ claim, dependants, evidence }) {
 /** Of the arbiter's work, the claims that it changed are named. */
 export function recentSteps(steps) {
   const changes = (step) => step.lines.filter((n) => ["rewrite", "reject"].includes(n.operation));
-  const rows = steps.map((step) => {
-    const named = step.by_person || step.lines.length === 1 ? [] : changes(step);
-    return h(
-      "li",
-      { class: step.by_person && "by-person" },
-      h("strong", {}, who(step)),
-      ` ${step.summary}`,
-      named.slice(0, 3).map((line) => h("small", {}, sentence(line.text))),
-      named.length > 3 && h("small", {}, `and ${counted(named.length - 3, "other")}`),
-    );
-  });
+  const rows = steps
+    .filter((step) => step.actor !== "memory_constructor" || step.by_person)
+    .map((step) => {
+      const named = step.by_person || step.lines.length === 1 ? [] : changes(step);
+      return h(
+        "li",
+        { class: step.by_person && "by-person" },
+        h("strong", {}, who(step)),
+        ` ${step.summary}`,
+        named.slice(0, 3).map((line) => h("small", {}, sentence(line.text))),
+        named.length > 3 && h("small", {}, `and ${counted(named.length - 3, "other")}`),
+      );
+    });
   return h("ol", { class: "steps" }, rows);
 }

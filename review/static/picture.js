@@ -26,7 +26,11 @@ export function unitOf(element, [x1, y1, x2, y2]) {
 }
 
 export const image = (film, frame) =>
-  svg("image", { href: film.picture(frame), ...rectangle(whole(film)), preserveAspectRatio: "none" });
+  svg("image", {
+    href: film.picture(frame),
+    ...rectangle(whole(film)),
+    preserveAspectRatio: "none",
+  });
 
 const ruler = document.createElement("canvas").getContext("2d");
 

@@ -12,7 +12,11 @@ export function player(session, scene, addObject) {
   const { film } = scene;
   const video = h("video", { src: film.video, playsinline: true, onpause: draw, onplay: draw });
   const [still, marks] = [svg("g"), svg("g")];
-  const canvas = svg("svg", { id: "canvas", role: "img", "aria-label": "The video with its boxes" });
+  const canvas = svg("svg", {
+    id: "canvas",
+    role: "img",
+    "aria-label": "The video with its boxes",
+  });
   const editor = boxEditor(film, canvas, view, pause);
   const screen = h("div", { class: "screen" }, video, canvas, editor.prompt);
   const [controls, position] = [h("div", { class: "bar" }), h("span", { id: "position" })];
@@ -37,7 +41,11 @@ export function player(session, scene, addObject) {
     if (!video.paused || film.still) return pause();
     if (scene.frame === film.samples.at(-1)) scene.goTo(0);
     zoom = null;
-    video.play().catch(() => video.error && toast("This browser cannot play H.264. The arrow keys still work."));
+    video
+      .play()
+      .catch(
+        () => video.error && toast("This browser cannot play H.264. The arrow keys still work."),
+      );
   }
 
   function step(by) {
@@ -90,12 +98,21 @@ export function player(session, scene, addObject) {
       const element = mark(box, tagged ? entity.name : null, unit, region, {
         class: [entity.status, role, !given && "guessed", !chosen && subjects.length && "faint"],
         "data-entity": entity.id,
-        onclick: () => editor.drawing || entity === scene.entity || scene.select(entity.existence.id),
+        onclick: () =>
+          editor.drawing || entity === scene.entity || scene.select(entity.existence.id),
       });
       element.append(svg("title", {}, entity.name));
-      if (entity === scene.entity && entity.status !== "rejected" && video.paused && !editor.drawing) {
-        const [edit, revision] = [{ op: "set_box", entity: entity.id, frame: scene.frame }, scene.revision];
-        const save = (changed) => session.edit({ ...edit, box: changed }, revision).then(() => session.refresh());
+      if (
+        entity === scene.entity &&
+        entity.status !== "rejected" &&
+        video.paused &&
+        !editor.drawing
+      ) {
+        const [edit, revision] = [
+          { op: "set_box", entity: entity.id, frame: scene.frame },
+          scene.revision,
+        ];
+        const save = (changed) => session.edit({ ...edit, box: changed }, revision);
         grips.push(editor.grips(element, box, save));
       }
       return element;
@@ -114,7 +131,11 @@ export function player(session, scene, addObject) {
       !film.still && button(video.paused ? "Play" : "Pause", play, quiet("Space")),
       position,
       h("span", { class: "spacer" }),
-      button("Zoom", toggleZoom, quiet("Z", { "aria-pressed": String(Boolean(zoom)), disabled: !zoom && !scene.claim })),
+      button(
+        "Zoom",
+        toggleZoom,
+        quiet("Z", { "aria-pressed": String(Boolean(zoom)), disabled: !zoom && !scene.claim }),
+      ),
       button(marked ? "Hide marks" : "Show marks", toggleMarks, quiet("H")),
       button("Add object", addObject, { key: "A" }),
     );
@@ -138,14 +159,21 @@ export function player(session, scene, addObject) {
     editor,
     pause,
     draw(what) {
-      if (what === "selection") zoom = null;
-      if (what === "selection") video.pause();
+      if (what === "selection") {
+        zoom = null;
+        video.pause();
+      }
+      editor.clear();
       draw();
     },
     keys: [
       { keys: ["Space"], help: "Play or pause", run: play },
       { keys: ["←", "→"], help: "Step", run: (key) => step(key === "→" ? 1 : -1), repeats: true },
-      { keys: ["Shift ←", "Shift →"], help: "Keyframes", run: (key) => leap(key.endsWith("→") ? 1 : -1) },
+      {
+        keys: ["Shift ←", "Shift →"],
+        help: "Keyframes",
+        run: (key) => leap(key.endsWith("→") ? 1 : -1),
+      },
       { keys: ["Z"], help: "Zoom to the selection", run: toggleZoom },
       { keys: ["H"], help: "Hide or show the marks", run: toggleMarks },
     ],

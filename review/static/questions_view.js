@@ -6,6 +6,7 @@ import { chooseExport } from "./exporting.js";
 import { recentSteps, stakes, verdicts } from "./parts.js";
 import { around, image, mark, thumbnail, unitOf, viewBox, whole } from "./picture.js";
 import { Queue } from "./queue.js";
+import { replay } from "./replay.js";
 import { TYPES, clock, counted, spoken } from "./words.js";
 
 const DIGITS = [..."123456789"];
@@ -14,12 +15,15 @@ const PRELOADED = 4;
 export function questionsView(session) {
   const { film } = session;
   const queue = new Queue(session, draw);
-  const [top, strip, answers] = ["asking", "looks", "answers"].map((name) => h("div", { class: name }));
+  const [top, strip, answers] = ["asking", "looks", "answers"].map((name) =>
+    h("div", { class: name }),
+  );
   const [frame, crop] = ["frame", "crop"].map((name) => h("div", { class: ["screen", name] }));
   const stage = h("div", { class: "stage" }, frame, crop);
   const work = h("div", { class: "work" }, top, stage, strip, answers);
   const [rest, side] = [h("div", { class: "rest" }), h("aside")];
   const element = h("div", { class: "questions" }, work, rest, side);
+  const motion = replay(film, draw);
   let [asked, look, marks, preloaded, restText] = [null, 0, true, [], null];
 
   const candidates = (card) => card.question.options.slice(2, 2 + DIGITS.length);
@@ -37,7 +41,9 @@ export function questionsView(session) {
     const card = queue.current;
     const { id, label, label_claim } = card.subjects[0];
     const misnamed = card.claim.type === "exist";
-    const claim = misnamed ? { id: label_claim, type: "label", about: id, value: label } : card.claim;
+    const claim = misnamed
+      ? { id: label_claim, type: "label", about: id, value: label }
+      : card.claim;
     const edit = await askForValue(session, claim);
     if (!edit) return;
     if (misnamed || queue.current?.claim.id !== claim.id) session.edit(edit, card.revision);
@@ -55,6 +61,7 @@ export function questionsView(session) {
     draw();
   }
 
+  const play = () => queue.current && !film.still && motion.toggle(queue.current.looks[look].frame);
   const skip = () => queue.current && queue.skip();
   const openInMemory = () => (location.hash = session.link("memory"));
 
@@ -67,6 +74,7 @@ export function questionsView(session) {
     if (asked !== card.question.id) {
       asked = card.question.id;
       look = card.looks.findIndex((seen) => seen.frame === card.question.frame);
+      motion.stop();
     }
     look = clamp(look, 0, card.looks.length - 1);
     session.focus = card.claim.id;
@@ -89,20 +97,32 @@ export function questionsView(session) {
     const seen = card.looks[look];
     crop.hidden = !seen.boxes.length;
     const zoomed = around(film, seen.boxes, crop.clientWidth / crop.clientHeight || 1);
-    for (const [screen, region] of [[frame, whole(film)], [crop, zoomed]]) {
+    for (const [screen, region] of [
+      [frame, whole(film)],
+      [crop, zoomed],
+    ]) {
       const shown = JSON.stringify([seen, card.subjects, marks, region, screen.clientWidth]);
       if (screen.shown === shown) continue;
       screen.shown = shown;
       const drawn = seen.boxes.map((box, at) => {
         const { id, label } = card.subjects[at];
         // On a question of its label, the tag would suggest the answer.
-        const tag = screen === frame && (card.claim.type === "label" ? id : `${spoken(label)} ${id}`);
-        return mark(box, tag || null, unitOf(screen, region), region, { class: `role-${at}` }, at > 0);
+        const tag =
+          screen === frame && (card.claim.type === "label" ? id : `${spoken(label)} ${id}`);
+        return mark(
+          box,
+          tag || null,
+          unitOf(screen, region),
+          region,
+          { class: `role-${at}` },
+          at > 0,
+        );
       });
       const name = screen === frame ? "The frame" : "A closer look";
       const picture = svg("svg", { viewBox: viewBox(region), role: "img", "aria-label": name });
       fill(picture, image(film, seen.frame), marks && drawn);
-      fill(screen, picture, !seen.boxes.length && h("span", {}, "No box was given for this."));
+      const boxless = !seen.boxes.length && h("span", {}, "No box was given for this.");
+      fill(screen, picture, screen === frame && [motion.video, boxless]);
     }
   }
 
@@ -110,7 +130,11 @@ export function questionsView(session) {
     const thumbnails = card.looks.map((seen, at) =>
       h(
         "button",
-        { "aria-pressed": String(at === look), onclick: () => showLook(at), "data-focus": `look ${at}` },
+        {
+          "aria-pressed": String(at === look),
+          onclick: () => showLook(at),
+          "data-focus": `look ${at}`,
+        },
         thumbnail(film, seen.frame, seen.boxes),
         h("span", {}, clock(film.timeOf(seen.frame))),
       ),
@@ -120,6 +144,8 @@ export function questionsView(session) {
       strip,
       thumbnails.length > 1 && [thumbnails, arrows],
       h("span", { class: "spacer" }),
+      !film.still &&
+        button(motion.video.hidden ? "Play" : "Stop", play, { key: "Space", kind: "quiet" }),
       button(marks ? "Hide marks" : "Show marks", toggleMarks, { key: "H", kind: "quiet" }),
       button("Fix in Memory", openInMemory, { key: "W", kind: "quiet" }),
     );
@@ -130,7 +156,9 @@ export function questionsView(session) {
       answers,
       button("Yes", () => answer("yes"), { key: "Y", kind: "yes" }),
       button("No", () => answer("no"), { key: "N", kind: "no" }),
-      candidates(card).map((value, at) => button(spoken(value), () => answer(value), { key: DIGITS[at] })),
+      candidates(card).map((value, at) =>
+        button(spoken(value), () => answer(value), { key: DIGITS[at] }),
+      ),
       button(card.claim.type === "exist" ? "It is something else…" : "Other…", other, { key: "O" }),
       h("span", { class: "spacer" }),
       button("Skip", skip, { key: "S", kind: "quiet" }),
@@ -147,7 +175,10 @@ export function questionsView(session) {
     const [heading, text] = {
       running: ["The agents are at work", "Questions appear here as they come up."],
       failed: ["No questions for now", "The agents have not finished. Resume them above."],
-    }[state] ?? ["No questions left", `${counted(claims.accepted, "claim")} accepted, ${claims.rejected} rejected.`];
+    }[state] ?? [
+      "No questions left",
+      `${counted(claims.accepted, "claim")} accepted, ${claims.rejected} rejected.`,
+    ];
     const unverified = state === "done" && claims.unverified > 0;
     const verify = () => session.edit({ op: "verify" }, session.revision);
     fill(
@@ -170,6 +201,7 @@ export function questionsView(session) {
   stage.style.setProperty("--shape", film.width / film.height);
   return {
     element,
+    close: motion.stop,
     undo: () => queue.undo(),
     keys: () => [
       { keys: ["Y"], help: "Yes", run: () => answer("yes") },
@@ -181,8 +213,13 @@ export function questionsView(session) {
       },
       { keys: ["O"], help: "Any other value", run: other },
       { keys: ["S"], help: "Skip", run: skip },
+      { keys: ["Space"], help: "Play the moment", run: play },
       { keys: ["H"], help: "Hide or show the marks", run: toggleMarks },
-      { keys: ["←", "→"], help: "Other frames", run: (key) => showLook(look + (key === "→" ? 1 : -1)) },
+      {
+        keys: ["←", "→"],
+        help: "Other frames",
+        run: (key) => showLook(look + (key === "→" ? 1 : -1)),
+      },
     ],
     update() {
       queue.update();

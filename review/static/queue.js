@@ -12,7 +12,7 @@ export class Queue {
   loaded = false;
   #revision = 0;
   #total = 0;
-  /** By claim: the revision that saved its answer, or Infinity while that is on its way. */
+  /** By claim: the revision that saved its answer (Infinity on the way), and what it outdates. */
   #answered = new Map();
   #wanted;
   #reading = false;
@@ -45,17 +45,21 @@ export class Queue {
   /** An answer that changes what an entity is also outdates the other questions on it. */
   async decide(edit, outdates) {
     const card = this.current;
-    const subject = card.subjects[0].id;
-    const survives = (other) => !outdates || other.subjects.every(({ id }) => id !== subject);
-    this.cards = this.cards.slice(1).filter(survives);
-    this.#answered.set(card.claim.id, Infinity);
+    const answer = { saved: Infinity, entity: outdates && card.subjects[0].id };
+    this.#answered.set(card.claim.id, answer);
+    this.cards = this.cards.filter((other) => this.#stands(other));
     this.session.skipped.delete(card.claim.id);
     const saving = this.session.submit(edit, card.revision);
     this.onchange();
     const receipt = await saving;
-    if (receipt) this.#answered.set(card.claim.id, receipt.step.revision);
+    if (receipt) answer.saved = receipt.step.revision;
     else this.#bringBack(card);
     if (!receipt || this.cards.length < IN_HAND / 2) this.#read();
+  }
+
+  #stands({ claim, subjects }) {
+    const outdated = [...this.#answered.values()].map(({ entity }) => entity);
+    return !this.#answered.has(claim.id) && !subjects.some(({ id }) => outdated.includes(id));
   }
 
   #bringBack(card) {
@@ -102,22 +106,28 @@ export class Queue {
     const limit = Math.min(IN_HAND + this.#answered.size, 200);
     const skipped = [...this.session.skipped].slice(-MOST_SKIPPED);
     const shown = this.current;
-    const { revision, total, cards } = await this.session.get("/questions", { first, limit, skipped });
+    const { revision, total, cards } = await this.session.get("/questions", {
+      first,
+      limit,
+      skipped,
+    });
     const moved = shown !== this.current;
     const place = (card) => card.claim.id === (wanted ?? this.current?.claim.id);
     // The person went on meanwhile, to a question that this reply does not hold.
     if (moved && !wanted && this.current && !cards.some(place)) return void (this.#stale = true);
-    for (const [claim, saved] of this.#answered) if (saved <= revision) this.#answered.delete(claim);
+    for (const [claim, { saved }] of this.#answered)
+      if (saved <= revision) this.#answered.delete(claim);
     const lately = (card) => Number(this.session.skipped.has(card.claim.id) && moved);
     const before = this.current;
     this.cards = cards
-      .filter((card) => !this.#answered.has(card.claim.id))
+      .filter((card) => this.#stands(card))
       .map((card) => ({ ...card, revision }))
       .sort((a, b) => place(b) - place(a) || lately(a) - lately(b));
     if (wanted === this.#wanted) this.#wanted = null;
-    if (before && !wanted && before.question.id !== this.current?.question.id) {
+    if (before && !wanted && before.question.text !== this.current?.question.text) {
       this.#deafUntil = performance.now() + GRACE_MS;
-      toast("That question was settled meanwhile.", "agents");
+      const gone = before.claim.id !== this.current?.claim.id;
+      if (gone) toast("That question was settled meanwhile.", "agents");
     }
     [this.#revision, this.#total, this.loaded] = [revision, total, true];
     this.onchange();

@@ -64,9 +64,13 @@ export class Scene {
       (claim) =>
         statuses.has(claim.status) &&
         (!types.size || types.has(claim.type)) &&
-        words.every((word) => `${claim.id} ${claim.about} ${claim.statement}`.toLowerCase().includes(word)),
+        words.every((word) =>
+          `${claim.id} ${claim.about} ${claim.statement}`.toLowerCase().includes(word),
+        ),
     );
-    const relations = claims.filter((c) => c.type === "rel").map((c) => this.relations.get(c.about));
+    const relations = claims
+      .filter((c) => c.type === "rel")
+      .map((c) => this.relations.get(c.about));
     const entities = [...new Set(claims.flatMap((claim) => this.subjectsOf(claim)))];
     this.shown = { claims, relations, entities: entities.sort((a, b) => a.start - b.start) };
     this.onchange("data");

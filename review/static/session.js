@@ -10,6 +10,7 @@ export class Session {
   /** The latest decisions of people and of the arbiter, the newest first. */
   recent = [];
   trouble = null;
+  stopped = false;
   unsaved = 0;
   /** Claims that were skipped in the queue, in that order. */
   skipped = new Set();
@@ -59,6 +60,8 @@ export class Session {
       const news = this.recent.filter((step) => step.revision > known && !step.by_person);
       if (news.length && this.#own.length) toast(`Checked again: ${news[0].summary}`, "agents");
     }
+    // Between an edit and the start of its re-verification, a session looks stopped for a moment.
+    this.stopped = [overview, this.overview ?? overview].every((o) => o.status.state === "failed");
     this.overview = overview;
   }
 
@@ -96,7 +99,8 @@ export class Session {
   /** Like `submit`, and says what was done. */
   async edit(edit, seen) {
     const receipt = await this.submit(edit, seen);
-    if (receipt) toast(receipt.undone ? `Took back: ${receipt.undone.summary}` : receipt.step.summary);
+    if (receipt)
+      toast(receipt.undone ? `Took back: ${receipt.undone.summary}` : receipt.step.summary);
     return receipt;
   }
 

@@ -4,13 +4,17 @@ import { button, clamp, fill, h, longList } from "./dom.js";
 import { clock, spoken } from "./words.js";
 
 const ROW = 24;
-const TICKS = 6;
+const MOST_TICKS = 7;
+const STEPS = [0.2, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const FEWEST_FRAMES = 20;
 
 export function timeline(scene, pause) {
   const { film } = scene;
   const list = longList(ROW, row, "Nothing matches the filter.");
-  const [ruler, playhead] = [h("div", { class: "ruler", onpointerdown: scrub }), h("i", { class: "playhead" })];
+  const [ruler, playhead] = [
+    h("div", { class: "ruler", onpointerdown: scrub }),
+    h("i", { class: "playhead" }),
+  ];
   let [first, length] = [0, film.frames];
 
   const place = (frame) => `${((frame - first) / length) * 100}%`;
@@ -53,15 +57,34 @@ export function timeline(scene, pause) {
     list.show(scene.shown.entities.flatMap((entity) => [entity, ...(under.get(entity.id) ?? [])]));
     const inView = (frame) => frame >= first && frame < first + length;
     const cuts = film.segments.filter((s, at) => at && s.shot !== film.segments[at - 1].shot);
-    const ticks = Array.from({ length: TICKS }, (_, at) => film.nearest(first + (length * at) / TICKS));
+    const [from, to] = [film.timeOf(first), film.timeOf(first + length)];
+    const every = STEPS.find((seconds) => (to - from) / seconds <= MOST_TICKS) ?? to - from;
+    const ticks = Array.from(
+      { length: MOST_TICKS + 1 },
+      (_, at) => (Math.ceil(from / every) + at) * every,
+    )
+      .filter((seconds) => seconds < to - (to - from) / 12)
+      .map((seconds) =>
+        h(
+          "span",
+          { style: { left: place(film.frameAt(seconds)) } },
+          clock(seconds).replace(".0", ""),
+        ),
+      );
     const marks = (kind, title, frames) =>
-      frames.filter(inView).map((frame) => h("i", { class: kind, title, style: { left: place(frame) } }));
+      frames
+        .filter(inView)
+        .map((frame) => h("i", { class: kind, title, style: { left: place(frame) } }));
     const keyframes = film.keyframes.filter(inView);
     fill(
       ruler,
-      marks("cut", "A cut", cuts.map(({ start }) => start)),
+      marks(
+        "cut",
+        "A cut",
+        cuts.map(({ start }) => start),
+      ),
       keyframes.length <= 60 && marks("keyframe", "A keyframe", keyframes),
-      ticks.map((frame) => h("span", { style: { left: place(frame) } }, clock(film.timeOf(frame)))),
+      ticks,
     );
   }
 
@@ -70,7 +93,11 @@ export function timeline(scene, pause) {
   }
 
   function zoom(key) {
-    length = clamp(key === "-" ? length * 2 : length / 2, Math.min(FEWEST_FRAMES, film.frames), film.frames);
+    length = clamp(
+      key === "-" ? length * 2 : length / 2,
+      Math.min(FEWEST_FRAMES, film.frames),
+      film.frames,
+    );
     centre();
     draw("data");
   }
@@ -92,7 +119,13 @@ export function timeline(scene, pause) {
   ];
   const head = h("div", { class: "head" }, h("span", {}, h("h3", {}, "Timeline"), zooming), ruler);
   return {
-    element: h("div", { class: "panel timeline" }, head, list.element, h("div", { class: "overlay" }, playhead)),
+    element: h(
+      "div",
+      { class: "panel timeline" },
+      head,
+      list.element,
+      h("div", { class: "overlay" }, playhead),
+    ),
     draw,
     keys: [{ keys: ["+", "=", "-"], help: "Zoom the timeline", run: zoom }],
   };

@@ -13,7 +13,8 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const agent = (role) => sentence(spoken(role));
 export const who = (step) => (step.by_person ? step.actor : agent(step.actor));
 export const percent = (share) => `${Math.round(share * 100)}%`;
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function clock(seconds) {
   const tenths = Math.round(seconds * 10);
