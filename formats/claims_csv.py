@@ -15,7 +15,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write(memory: Memory) -> bytes:
-    first_values, deciders = {}, {}
+    first_values: dict[str, str] = {}
+    deciders: dict[str, str] = {}
     for entry in memory.stored["log"]:
         for effect in entry["effects"]:
             if effect.get("status"):

@@ -20,6 +20,7 @@ def write(job: Outgoing) -> bytes:
     before = {entity.id: entity for entity in job.before.entities}
     numbers = job.numbers(tracks)
     standing = {e.id: e for e in job.graph.entities if e.boxes or e.id in tracks}
+    shapes = {key: {frame_of(s): s for s in shapes_of(track)} for key, track in tracks.items()}
     gone = {track for key, track in tracks.items() if key not in standing}
     root[:] = [child for child in root if child not in gone]
     # Without ids a track is known by its place, which a removal would change.
@@ -30,12 +31,21 @@ def write(job: Outgoing) -> bytes:
             tracks[key] = SubElement(root, "track", id=str(numbers[key]), label="", source="manual")
         was = before.get(key)
         if was is None or was.boxes != entity.boxes:
-            _set_boxes(tracks[key], entity, was, root, job.footage.frames)
-        if was is None or (was.label, was.attributes) != (entity.label, entity.attributes):
+            _set_boxes(tracks[key], entity, was, root, shapes, job)
+        if was != entity:
             tracks[key].set("label", entity.label)
             _set_attributes(tracks[key], entity, was)
+        if was is None or (was.label, was.attributes) != (entity.label, entity.attributes):
             _declare(root, entity)
     job.omit("entities with no box", (e.id for e in job.graph.entities if e.id not in standing))
+    redrawn = (
+        key
+        for key, own in shapes.items()
+        if key in standing
+        and before[key].boxes != standing[key].boxes
+        and any(shape.tag != "box" for shape in own.values())
+    )
+    job.omit("the outlines (a track with an edited box is all boxes) of", redrawn)
     twice = (
         e.id for e in standing.values() if len({a.name for a in e.attributes}) < len(e.attributes)
     )
@@ -106,8 +116,10 @@ def _set_attributes(track: Element, entity: Entity, was: Entity | None) -> None:
     old = {attribute.name: attribute.value for attribute in was.attributes} if was else {}
     new = {attribute.name: attribute.value for attribute in entity.attributes}
     on_track = {attribute.get("name") for attribute in track.findall("attribute")}
-    for name in (name for name in old | new if old.get(name) != new.get(name)):
+    for name in old | new:
         for holder in [track] if name in on_track else shapes_of(track):
+            if is_outside(holder) and old.get(name) == new.get(name):
+                continue
             found = [a for a in holder.findall("attribute") if a.get("name", "").strip() == name]
             if name in new:
                 (found[0] if found else SubElement(holder, "attribute", name=name)).text = new[name]
@@ -116,23 +128,30 @@ def _set_attributes(track: Element, entity: Entity, was: Entity | None) -> None:
 
 
 def _set_boxes(
-    track: Element, entity: Entity, was: Entity | None, root: Element, frames: int
+    track: Element,
+    entity: Entity,
+    was: Entity | None,
+    root: Element,
+    originals: dict[str, dict[int, Element]],
+    job: Outgoing,
 ) -> None:
     """Shapes that did not move stay as they were, unless the track is not one of boxes."""
-    old = {frame_of(shape): shape for shape in shapes_of(track)}
+    old = originals.get(entity.id, {})
     boxes = {seen.frame: seen.box for seen in entity.boxes}
     before = {seen.frame: seen.box for seen in was.boxes} if was else {}
     touched = {frame for frame in boxes | before if boxes.get(frame) != before.get(frame)}
     step = step_of(root)
-    end = int(root.findtext("meta//stop_frame") or frames - 1)
+    end = int(root.findtext("meta//stop_frame") or job.footage.frames - 1)
     shapes = {
         frame: shape
         for frame, shape in old.items()
         if is_outside(shape) and frame not in boxes and shape.tag == "box"
     }
     model = next(iter(old.values()), None)
-    for frame, box in boxes.items():
-        model = old.get(frame, model)
+    for seen in entity.boxes:
+        frame, box = seen.frame, seen.box
+        if origin := job.origin(entity.id, seen):
+            model = originals[origin][frame]
         kept = frame not in touched and old[frame].tag == "box"
         shape = shapes[frame] = old[frame] if kept else _box(frame, box, model)
         # Pinned, or CVAT would fill in other boxes on the way to the edited one.

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeVar
@@ -20,7 +21,7 @@ from ..memory.errors import InputError, listed
 from ..memory.footage import Footage
 from ..memory.geometry import Box, hull
 from ..memory.record import Json
-from ..memory.scene import SceneGraph
+from ..memory.scene import FrameBox, SceneGraph
 
 K = TypeVar("K")
 
@@ -62,6 +63,30 @@ class Outgoing:
     @property
     def video(self) -> Path:
         return Path(self.footage.source)
+
+    @cached_property
+    def _drawn(self) -> set[tuple[str, int]]:
+        return {(e.id, seen.frame) for e in self.before.entities for seen in e.boxes}
+
+    @cached_property
+    def _given_up(self) -> dict[FrameBox, list[str]]:
+        now = {(e.id, seen.frame) for e in self.graph.entities for seen in e.boxes}
+        found: dict[FrameBox, list[str]] = {}
+        for entity in self.before.entities:
+            for seen in entity.boxes:
+                if (entity.id, seen.frame) not in now:
+                    found.setdefault(seen, []).append(entity.id)
+        return found
+
+    def origin(self, entity: str, seen: FrameBox) -> str | None:
+        """Whose record in the original this box continues: another's after a merge or a split.
+
+        Each record is handed out once.
+        """
+        if (entity, seen.frame) in self._drawn:
+            return entity
+        others = self._given_up.get(seen)
+        return others.pop() if others else None
 
     def omit(self, what: str, names: Iterable[object]) -> None:
         if named := listed(names):

@@ -84,7 +84,8 @@ def parse_document(content: bytes, suffix: str) -> Any:
 
 def _check_shape(document: Any) -> None:
     """Counted as a reader would meet them, since YAML's aliases multiply a few lines at will."""
-    level, parts = [[document]], 0
+    level: list[Any] = [[document]]
+    parts = 0
     for _ in range(limits.NESTING + 1):
         children = (
             child

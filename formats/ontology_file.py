@@ -117,4 +117,5 @@ def choose_ontology(
 
 
 def _usable(names: Sequence[str]) -> list[str]:
-    return [name.strip() for name in names if 0 < len(name.strip()) <= LONGEST_NAME]
+    stripped = (name.strip() for name in names if name.isprintable())
+    return [name for name in stripped if 0 < len(name) <= LONGEST_NAME]

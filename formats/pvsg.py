@@ -203,13 +203,13 @@ def write(job: Outgoing) -> bytes:
             classes[kind] = [*classes[kind], label]
     ids = job.numbers(record["object_id"] for record in video["objects"])
     before = {entity.id: entity.label for entity in job.before.entities}
-    objects = {
-        e.id: {"object_id": ids[e.id], "category": e.label, "is_thing": e.label not in stuff}
-        | ({} if e.id in before else {"status": []})
-        if before.get(e.id) != e.label
-        else {}
-        for e in graph.entities
-    }
+    objects: dict[str, Json] = {}
+    for entity in graph.entities:
+        record = objects[entity.id] = {"object_id": ids[entity.id]}
+        if before.get(entity.id) != entity.label:
+            record |= {"category": entity.label, "is_thing": entity.label not in stuff}
+        if entity.id not in before:
+            record["status"] = []
     video = video | {
         "objects": overlaid({str(o["object_id"]).strip(): o for o in video["objects"]}, objects),
         "relations": _relations(job, video, ids),

@@ -141,17 +141,21 @@ def _by_tid(records: list[Json]) -> dict[str, Json]:
 
 def _trajectories(job: Outgoing, tids: Json, old: list[list[Json]]) -> list[list[Json]]:
     before = {entity.id: entity for entity in job.before.entities}
+    records = [_by_tid(boxes) for boxes in old]
+    # VidVRD's files, which have no version, do not say which tracker drew a box.
+    vidvrd = job.original is not None and "version" not in job.original
+    by_hand = {"generated": 0} if vidvrd else {"generated": 0, "tracker": "none"}
     frames: dict[int, dict[str, Json]] = {}
     for entity in job.graph.entities:
         for seen in entity.boxes:
-            record = {}
-            if entity.id not in before or before[entity.id].box_at(seen.frame) != seen.box:
+            origin = job.origin(entity.id, seen)
+            if origin and before[origin].box_at(seen.frame) == seen.box:
+                record = records[seen.frame][origin] | {"tid": tids[entity.id]}
+            else:
                 corners = dict(zip(CORNERS, map(tidy, seen.box), strict=True))
-                record = {"tid": tids[entity.id], "bbox": corners, "generated": 0}
-                # VidVRD's files, which have no version, do not say which tracker drew a box.
-                record |= {"tracker": "none"} if "version" in (job.original or ["version"]) else {}
+                record = {"tid": tids[entity.id], "bbox": corners} | by_hand
             frames.setdefault(seen.frame, {})[entity.id] = record
     return [
-        overlaid(_by_tid(old[frame]) if frame < len(old) else {}, frames.get(frame, {}))
+        overlaid(records[frame] if frame < len(old) else {}, frames.get(frame, {}))
         for frame in range(max(len(old), max(frames, default=-1) + 1))
     ]

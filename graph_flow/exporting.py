@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..formats import (
     claims_csv,
-    coco,
+    coco_writer,
     cvat_writer,
     graph_file,
     label_studio_writer,
@@ -32,7 +32,7 @@ WRITERS: dict[str, tuple[str, Callable[[Outgoing], bytes]]] = {
     "pvsg": (pvsg.SUFFIX, pvsg.write),
     "cvat": (cvat_writer.SUFFIX, cvat_writer.write),
     "label-studio": (label_studio_writer.SUFFIX, label_studio_writer.write),
-    "coco": (coco.SUFFIX, coco.write),
+    "coco": (coco_writer.SUFFIX, coco_writer.write),
 }
 FORMATS = (*WRITERS, "csv", "memory", "report", "keyframes")
 

@@ -19,6 +19,7 @@ from ..backends.protocols import Usage
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.record import Json, Record
 from ..memory.state import VERSION, check_version
+from ..video.container import printable
 
 BUSY_SECONDS = 60
 SHORTEST_PREFIX = 4
@@ -57,6 +58,8 @@ class Store:
         self.folder = Path(location).expanduser().resolve()
         self.database = self.folder / "store.sqlite"
         self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.folder / "cache")
+        if printable(self.folder) != str(self.folder):  # decord could not open its videos.
+            raise InputError(f"the store's path must be valid UTF-8: {printable(self.folder)}")
         if self.folder.is_file():
             raise InputError(f"the store must be a folder, and {self.folder} is a file")
         self.read_only = self.database.is_file() and not all(

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Annotated, Self
 
@@ -48,6 +48,7 @@ class Ontology(Record):
         return self
 
     @classmethod
+    @cache
     def built_in(cls, name: str) -> Self:
         file = files(__package__).joinpath("ontologies", f"{name}.toml")
         return cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))

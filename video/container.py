@@ -17,6 +17,7 @@ from ..memory.errors import InputError
 
 # FFmpeg would happily draw a text file as a terminal animation.
 TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}
+JPEG = b"\xff\xd8\xff"
 PLAYLIST = re.compile(rb"\W*(EXTM3U|ffconcat|playlist\]|v=0\s|(xml[^>]*>\W*)?MPD)", re.IGNORECASE)
 URL = re.compile(r"(^|/)[a-z][a-z0-9+]+:/", re.IGNORECASE)
 
@@ -78,6 +79,8 @@ def _open_container(file: io.FileIO) -> InputContainer:
         return av.open(
             file,
             "r",
+            # A phone's JPEG may go on with a second picture or a clip, which misleads the guess.
+            format="jpeg_pipe" if start.startswith(JPEG) else None,
             # With no protocol allowed, nothing in the file can open another file or an address.
             container_options={"protocol_whitelist": "none"},
             options={"max_pixels": str(limits.PIXELS)},

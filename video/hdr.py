@@ -35,7 +35,9 @@ def _light(transfer: int) -> NDArray[np.float32]:
 
 def tone_mapped(frame: av.VideoFrame, width: int, height: int) -> NDArray[np.uint8]:
     codes = frame.to_ndarray(width=width, height=height, format="rgb48le", interpolation="AREA")
-    light = np.maximum(cv2.transform(_light(frame.color_trc)[codes], BT2020_TO_BT709), 0)
+    light = np.maximum(
+        cv2.transform(_light(frame.color_trc)[codes.astype(np.uint16)], BT2020_TO_BT709), 0
+    )
     # One gain for all three channels keeps the hue.
     peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], KNEE))
     squeezed = KNEE + (1 - KNEE) * (peak - KNEE) / (peak + 1 - 2 * KNEE)

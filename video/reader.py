@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -161,14 +161,14 @@ class Source:
                 return
             yield (last := frame)
 
-    def _decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame]:
+    def _decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
         try:
             return self._stream.codec_context.decode(packet)
         except av.FFmpegError:
             self._broken_packets += 1
             return []
 
-    def _packets(self) -> Iterator["av.Packet[VideoStream]"]:
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
         """The video's packets, without a last one that was cut in two."""
         held, index = None, self._stream.index
         # Without a length of its own, the video is measured by the file's, with the other streams.

@@ -21,6 +21,8 @@ from ..memory.footage import Footage
 from .reader import Pixels, SourceFrame
 
 LONGEST_SIDE = 1920
+SHORTEST_SIDE = 32
+"""decord fails on a narrower picture."""
 TICKS_PER_SECOND = 1000
 VIDEO_CRF, STILL_CRF = 23, 10
 CACHE_BYTES = 200_000_000
@@ -32,7 +34,9 @@ class CopyWriter:
         self._path = path
         scale = min(1.0, LONGEST_SIDE / max(size))
         # 4:2:0 chroma needs even sides.
-        self._width, self._height = (max(round(side * scale / 2), 1) * 2 for side in size)
+        self._width, self._height = (
+            max(round(side * scale / 2) * 2, SHORTEST_SIDE) for side in size
+        )
         self._container = av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
         self._stream = self._container.add_stream("libx264", rate=5)
         self._stream.width, self._stream.height = self._width, self._height
