@@ -32,6 +32,7 @@ class Endpoint:
     model: str
     base_url: str
     timeout: float
+    max_reply_tokens: int | None
 
     def key_problem(self) -> str | None:
         provider = PROVIDERS[self.backend]
@@ -125,6 +126,7 @@ def _chat_model(endpoint: Endpoint, key: str) -> Any:
         "base_url": endpoint.base_url,
         "api_key": key,
         "timeout": endpoint.timeout,
+        "max_tokens": endpoint.max_reply_tokens,
         "disable_streaming": True,
     }
     if endpoint.backend == "openai":

@@ -64,7 +64,8 @@ def _endpoint(settings: Settings, role: str) -> Endpoint | None:
     choice = settings.choice_for(role)
     if choice is None or choice.backend not in PROVIDERS:
         return None
-    return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), settings.timeout)
+    limits = settings.timeout, settings.max_reply_tokens
+    return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), *limits)
 
 
 def _gate(settings: Settings, role: str, store: Store, session: str) -> Gate:

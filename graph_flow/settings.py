@@ -104,6 +104,9 @@ class Settings(Record):
     questions_per_request: int = Field(
         60, ge=1, le=500, description="Lower it for a hosted model with a small context."
     )
+    max_reply_tokens: Annotated[Annotated[int, Field(ge=1)] | None, BLANK] = Field(
+        None, description="Cut off a hosted model that rambles. Empty: the server's own limit."
+    )
     timeout: float = Field(120, gt=0, le=86400, description="Seconds to wait for a hosted reply.")
     retries: int = Field(
         4, ge=0, le=20, description="Further tries after a time-out, a 429 or a server's error."

@@ -59,7 +59,7 @@ def _textual(config: RunnableConfig) -> RunnableConfig:
     """The server passes some ids as UUID objects, which SQLite does not take."""
     place = config["configurable"]
     ids = {name: str(place[name]) for name in ("thread_id", "checkpoint_id") if place.get(name)}
-    return config | {"configurable": place | ids}
+    return {**config, "configurable": place | ids}
 
 
 @asynccontextmanager

@@ -15,6 +15,11 @@ from tests.loopback import options_of, running_provider, tell_the_truth, things_
 
 KEYFRAMES = (5, 15, 25, 35, 45)
 LATENCY = 1.0
+ATTRIBUTES = {
+    "person": ("posture", "standing"),
+    "bicycle": ("color", "green"),
+    "car": ("color", "blue"),
+}
 
 
 def crowded_graph():
@@ -27,8 +32,7 @@ def crowded_graph():
             box = [
                 side + inset * sign for side, sign in zip(boxes[label], (1, 1, -1, -1), strict=True)
             ]
-            (truth,) = scripted.TRUTHS[label]
-            attribute = {"name": "posture" if label == "person" else "color", "value": truth}
+            attribute = dict(zip(("name", "value"), ATTRIBUTES[label], strict=True))
             entities.append(
                 {
                     "id": f"{key}-{frame}",

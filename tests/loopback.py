@@ -33,6 +33,7 @@ class Call:
     texts: list
     pictures: list
     schema: dict
+    longest_reply: int | None
     time: float = field(default_factory=time.monotonic)
 
     @property
@@ -81,6 +82,7 @@ def read_openai(path, headers, body):
             if "image_url" in p
         ],
         body["response_format"]["json_schema"]["schema"],
+        body.get("max_completion_tokens"),
     )
 
 
@@ -96,6 +98,7 @@ def read_gemini(path, headers, body):
         [part.text for part in content.parts if part.text],
         [decode_picture(p.inline_data.data) for p in content.parts if p.inline_data],
         config.response_json_schema,
+        config.max_output_tokens,
     )
 
 

@@ -53,13 +53,20 @@ def run(cli, provider, backend, street_video, tmp_path):
     return lambda *flags: cli("run", street_video, "--graph", graph, *where, "--json", *flags)
 
 
-def assert_corrected(result):
+def assert_answered(result):
+    """Every probe got its answer, and the one about the bus is that it is a car."""
     assert result.code == 0, result.err
     assert result.json()["state"] in ("done", "waiting")
     session = Session(result.json()["session"])
-    assert [entity.label for entity in session.graph().entities] == ["person", "bicycle", "car"]
     memory = session.memory
     assert all(item.valid for key in memory.claims for item in memory.evidence_for(key))
+    about_label = session.log(memory.claim_of("label", "car").id)
+    assert any(entry.reason.startswith("car 98%, bus 0%") for entry in about_label)
+    return memory
+
+
+def assert_corrected(result):
+    assert assert_answered(result).label_of("car") == "car"
 
 
 def assert_fails_then_resumes(cli, provider, result, *causes):
@@ -175,7 +182,7 @@ def test_a_bad_reply_is_an_invalid_probe(run, provider, fault, cause):
 @pytest.mark.parametrize("finish", ["refuse", "cut"])
 def test_the_probes_of_one_bad_reply_are_asked_again(run, provider, finish):
     provider.fail(Fault(finish=finish))
-    assert_corrected(run("--set", "method.verifiers=local_grounding"))
+    assert_answered(run("--set", "method.verifiers=local_grounding"))
 
 
 def test_a_refused_keyframe_is_not_an_empty_scene(cli, provider, backend, street_video):
@@ -203,7 +210,7 @@ def changed_first(**change):
 )
 def test_only_a_missing_or_broken_item_is_asked_again_alone(run, provider, rows, again):
     provider.fail(Fault(rows=rows))
-    assert_corrected(run("--set", "method.verifiers=local_grounding"))
+    assert_answered(run("--set", "method.verifiers=local_grounding"))
     first, second, *_ = provider.calls
     alone = len({json.dumps(item["look"]) for item in second.items}) == 1
     repeated = second.items[0]["question"] == first.items[0]["question"]
@@ -214,8 +221,9 @@ def test_a_request_that_is_too_large_can_be_made_smaller(cli, run, provider):
     provider.fail(Fault(400, "too long"), times=99, when=lambda call: len(call.items) > 6)
     status = run().json()
     assert "too long" in status["error"]
-    smaller = "--set", "questions_per_request=1"
+    smaller = "--set", "questions_per_request=1", "--set", "max_reply_tokens=500"
     assert_corrected(cli("resume", status["session"], *smaller, "--json"))
+    assert (provider.calls[0].longest_reply, provider.calls[-1].longest_reply) == (None, 500)
 
 
 def test_the_budget_holds_across_verifiers_and_can_be_raised(cli, run, provider):
