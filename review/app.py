@@ -1,5 +1,6 @@
 """The review page's server."""
 
+import gc
 import mimetypes
 import socket
 import threading
@@ -21,6 +22,7 @@ from .guard import Guard, problem
 
 STATIC = Path(__file__).parent / "static"
 PORTS = range(8765, 8785)
+GARBAGE_THRESHOLD = 50_000
 
 
 def create_app(store: Store, token: str | None = None, supervisor: str | None = None) -> FastAPI:
@@ -72,6 +74,9 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:
+    # A memory is a great many small objects without cycles. At the usual threshold, searching
+    # them for garbage takes longer than the edit that sets the search off.
+    gc.set_threshold(GARBAGE_THRESHOLD)
     # An access log would hold the token.
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
     return uvicorn.Server(config)

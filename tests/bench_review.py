@@ -27,15 +27,20 @@ STOPWATCH = """() => {
   window.waits = [];
   const claim = () => document.querySelector("#question")?.dataset.claim;
   const frame = () => new Promise(requestAnimationFrame);
-  addEventListener("keydown", async ({ timeStamp }) => {
+  async function time({ timeStamp }) {
     const before = claim();
-    while (claim() === before) await frame();
+    while (!claim() || claim() === before) {
+      if (performance.now() - timeStamp > 60000) throw new Error("no next question came");
+      await frame();
+    }
     const picture = new Image();
     picture.src = document.querySelector(".frame image").getAttribute("href");
     await picture.decode();
     await frame();
-    setTimeout(() => waits.push(performance.now() - timeStamp));
-  }, true);
+    await new Promise((resolve) => setTimeout(resolve));
+    waits.push(performance.now() - timeStamp);
+  }
+  addEventListener("keydown", (event) => (window.timing = time(event)), true);
 }"""
 SAVES = """() => performance.getEntriesByType("resource")
   .filter(({ name }) => name.endsWith("/edits")).map(({ duration }) => duration)"""
@@ -79,8 +84,7 @@ def in_the_browser(session):
             for number in range(ANSWERS):
                 page.wait_for_timeout(PAUSE_MS)
                 page.keyboard.press(KEYS[number % len(KEYS)])
-                while page.evaluate("waits.length") <= number:
-                    page.wait_for_timeout(20)
+                page.evaluate("() => timing")
             page.get_by_text("All saved").wait_for()
             return page.evaluate("waits"), page.evaluate(SAVES)
         finally:

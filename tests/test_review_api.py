@@ -108,7 +108,12 @@ def test_every_format_is_exported(waiting):
 def test_the_person_never_waits_for_a_model(world, start):
     session, client = start(street_graph(), ontology="coco"), client_for()
     asked, go_on = threading.Event(), threading.Event()
-    world.model.before_call = lambda _: (asked.set(), go_on.wait(60)) and None
+
+    def hold(_):
+        asked.set()
+        go_on.wait(60)
+
+    world.model.before_call = hold
     seen = session.memory.revision
     assert send(client, session, {"op": "rewrite", "claim": "c6", "value": "bus"}).is_success
     assert status(client, session)["state"] == "running"

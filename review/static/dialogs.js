@@ -53,59 +53,63 @@ export function form(title, fields, action) {
 export function pick(title, choices, { extensible = false } = {}) {
   const options = choices.map((o) => (typeof o === "string" ? { value: o, label: spoken(o) } : o));
   const plain = (text) => spoken(text).trim().toLowerCase();
-  return dialog(title, (finish) => {
-    const list = h("div", { class: "options", role: "listbox", id: "options" });
-    const input = h("input", {
-      role: "combobox",
-      "aria-controls": "options",
-      "aria-expanded": "true",
-      "aria-label": title,
-      placeholder: "Type to search",
-      autocomplete: "off",
-      maxlength: 200,
-      oninput: search,
-      onkeydown: move,
-    });
-    let found, active;
+  return dialog(
+    title,
+    (finish) => {
+      const list = h("div", { class: "options", role: "listbox", id: "options" });
+      const input = h("input", {
+        role: "combobox",
+        "aria-controls": "options",
+        "aria-expanded": "true",
+        "aria-label": title,
+        placeholder: "Type to search",
+        autocomplete: "off",
+        maxlength: 200,
+        oninput: search,
+        onkeydown: move,
+      });
+      let found, active;
 
-    function search() {
-      const typed = plain(input.value);
-      const rank = ({ label }) => (plain(label) === typed ? 0 : plain(label).indexOf(typed) + 1);
-      found = options.filter((option) => plain(option.label).includes(typed));
-      found = found.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OPTIONS);
-      if (extensible && typed && !found.some((option) => rank(option) === 0)) {
-        const value = input.value.trim();
-        found.push({ value, label: `“${value}”`, hint: "add to the ontology", new: true });
+      function search() {
+        const typed = plain(input.value);
+        const rank = ({ label }) => (plain(label) === typed ? 0 : plain(label).indexOf(typed) + 1);
+        found = options.filter((option) => plain(option.label).includes(typed));
+        found = found.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OPTIONS);
+        if (extensible && typed && !found.some((option) => rank(option) === 0)) {
+          const value = input.value.trim();
+          found.push({ value, label: `“${value}”`, hint: "add to the ontology", new: true });
+        }
+        const rows = found.map((option, at) =>
+          h(
+            "div",
+            { role: "option", id: `option-${at}`, onclick: () => finish(option) },
+            option.picture?.(),
+            h("span", {}, option.label),
+            h("small", {}, option.hint),
+          ),
+        );
+        fill(list, rows.length ? rows : h("p", { class: "nothing" }, "Nothing matches."));
+        activate(0);
       }
-      const rows = found.map((option, at) =>
-        h(
-          "div",
-          { role: "option", id: `option-${at}`, onclick: () => finish(option) },
-          option.picture?.(),
-          h("span", {}, option.label),
-          h("small", {}, option.hint),
-        ),
-      );
-      fill(list, rows.length ? rows : h("p", { class: "nothing" }, "Nothing matches."));
-      activate(0);
-    }
 
-    function activate(at) {
-      active = clamp(at, 0, found.length - 1);
-      [...list.children].forEach((row, n) => row.setAttribute("aria-selected", n === active));
-      list.children[active]?.scrollIntoView({ block: "nearest" });
-      input.setAttribute("aria-activedescendant", `option-${active}`);
-    }
+      function activate(at) {
+        active = clamp(at, 0, found.length - 1);
+        [...list.children].forEach((row, n) => row.setAttribute("aria-selected", n === active));
+        list.children[active]?.scrollIntoView({ block: "nearest" });
+        input.setAttribute("aria-activedescendant", `option-${active}`);
+      }
 
-    function move(event) {
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (step) activate(active + step);
-      else if (event.key === "Enter" && found.length && !event.isComposing) finish(found[active]);
-      else return;
-      event.preventDefault();
-    }
+      function move(event) {
+        const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+        if (step) activate(active + step);
+        else if (event.key === "Enter" && found.length && !event.isComposing) finish(found[active]);
+        else return;
+        event.preventDefault();
+      }
 
-    search();
-    return [input, list];
-  });
+      search();
+      return [input, list];
+    },
+    "picker",
+  );
 }

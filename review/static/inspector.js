@@ -48,7 +48,9 @@ export function inspector(session, scene, actions) {
     const { claim, entity, relation } = scene;
     if (!claim) return fill(top, introduction());
     const others = entity && [...entity.claims, ...entity.links.map((link) => link.claim)];
-    const span = relation && !scene.film.still && `, frames ${relation.start} to ${relation.end}`;
+    const frames = relation && [...new Set([relation.start, relation.end])];
+    const span =
+      frames && !scene.film.still && `, frame${frames[1] ? "s" : ""} ${frames.join(" to ")}`;
     fill(
       top,
       h("p", { class: "kind" }, `${sentence(TYPES[claim.type])} claim ${claim.id}`, badge(claim)),
@@ -95,7 +97,7 @@ export function inspector(session, scene, actions) {
       "li",
       { class: one.by_person && "by-person" },
       h("strong", {}, who(one)),
-      ` ${one.lines[0]?.text ?? one.summary}`,
+      ` ${one.lines[0]?.text ?? one.summary}`.replace(`“${scene.claim?.statement}”`, "it"),
       h("small", {}, `Revision ${one.revision} · ${when(one.time)}`),
     );
 
@@ -127,13 +129,7 @@ function introduction() {
   ];
   return [
     h("h2", {}, "Nothing is selected"),
-    h(
-      "p",
-      { class: "muted" },
-      "Click a box, a bar, a node or a claim, or press ",
-      h("kbd", {}, "↓"),
-      ".",
-    ),
+    h("p", { class: "muted" }, "Click anything in a panel, or press ", h("kbd", {}, "↓"), "."),
     section("Statuses", h("div", { class: "legend" }, rows, locked)),
   ];
 }

@@ -39,7 +39,8 @@ export function verdicts({ evidence, claim }) {
       h("strong", {}, agent(role)),
       items.map((item) => {
         const [word, kind] = item.valid ? VERDICTS[item.verdict] : ["failed", "neither"];
-        const source = item.source !== "model" && `${sentence(item.source)}: `;
+        const named = item.source === "model" || item.reason.includes(item.source);
+        const source = !named && `${sentence(item.source)}: `;
         const earlier = item.value !== claim.value && ` (about “${item.value}”)`;
         const reason = h("span", {}, source, item.reason, earlier);
         return h("p", {}, h("span", { class: ["verdict", kind] }, word), reason);

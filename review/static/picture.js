@@ -2,7 +2,7 @@
 
 import { clamp, svg } from "./dom.js";
 
-const SMALLEST_CROP = 48;
+const SMALLEST_CROP = 96;
 
 export const whole = (film) => [0, 0, film.width, film.height];
 export const viewBox = ([x1, y1, x2, y2]) => `${x1} ${y1} ${x2 - x1} ${y2 - y1}`;

@@ -10,7 +10,7 @@ import { replay } from "./replay.js";
 import { TYPES, clock, counted, spoken } from "./words.js";
 
 const DIGITS = [..."123456789"];
-const PRELOADED = 4;
+const PRELOADED = 6;
 
 export function questionsView(session) {
   const { film } = session;

@@ -2,7 +2,7 @@
 
 import { complain, toast } from "./toasts.js";
 
-const IN_HAND = 12;
+const IN_HAND = 16;
 const MOST_SKIPPED = 300;
 /** After a question is replaced unasked, a key that was meant for the old one must not land. */
 const GRACE_MS = 700;
@@ -55,6 +55,7 @@ export class Queue {
     if (receipt) answer.saved = receipt.step.revision;
     else this.#bringBack(card);
     if (!receipt || this.cards.length < IN_HAND / 2) this.#read();
+    if (!this.cards.length) this.session.refresh();
   }
 
   #stands({ claim, subjects }) {

@@ -91,14 +91,15 @@ export class Session {
         return null;
       } finally {
         this.unsaved -= 1;
-        if (!this.unsaved) this.refresh();
+        this.onchange();
       }
     }));
   }
 
-  /** Like `submit`, and says what was done. */
+  /** Like `submit`, and shows what was done without waiting for the next poll. */
   async edit(edit, seen) {
     const receipt = await this.submit(edit, seen);
+    this.refresh();
     if (receipt)
       toast(receipt.undone ? `Took back: ${receipt.undone.summary}` : receipt.step.summary);
     return receipt;
