@@ -37,6 +37,8 @@ def blaming(path: Path) -> Iterator[None]:
         raise kind(f"{path}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except MemoryError as error:
+        raise InputError(f"{path} is too large for this machine's memory") from error
     except RecursionError as error:
         raise InputError(
             f"{path}: too many levels of nesting: the limit is {limits.NESTING}"

@@ -113,7 +113,7 @@ def choose_ontology(
             ),
         )
     values = [(a.name, a.value) for entity in graph.entities for a in entity.attributes]
-    return ontology.respelt(labels, predicates).including(labels, predicates, values)
+    return ontology.respelt(labels, predicates, values).including(labels, predicates, values)
 
 
 def _usable(names: Sequence[str]) -> list[str]:

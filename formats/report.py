@@ -27,6 +27,8 @@ MOST_PICTURES = 200
 """For each section, so that the file stays small enough to mail."""
 MOST_KEYFRAMES = 12
 CARD_SIDE, KEYFRAME_SIDE = 320, 640
+ROUTINE = ("accept", "escalate")
+"""Of the arbiter, only the last of these is told."""
 BOOKKEEPING = ("initialise", "evidence", "schedule")
 
 
@@ -52,13 +54,17 @@ def write(memory: Memory, copy: WorkingCopy) -> bytes:
         entries = histories.get(claim.id, [])
         # One line for each thing that someone did.
         done = {(e.revision, e.operation): e for e in entries if e.operation not in BOOKKEEPING}
+        history = [
+            e for e in done.values() if e.operation not in ROUTINE or e.role != "arbitration"
+        ]
+        history += [e for e in list(done.values())[-1:] if e not in history]
         latest = {(e.role, e.evidence.source): e.evidence for e in entries if e.evidence}
         return Finding(
             claim,
             memory.status_of(claim),
-            statement(memory, claim),
+            _sentence(memory, claim),
             changes,
-            list(done.values()),
+            history,
             list(latest.values()),
             _sighting(memory, claim, first),
         )
@@ -89,11 +95,17 @@ def write(memory: Memory, copy: WorkingCopy) -> bytes:
         counts=memory.status_counts(),
         changed=changed,
         suspect=suspect,
-        rest=[(claim, statement(memory, claim)) for claim in live if claim.id not in named],
+        rest=[(claim, _sentence(memory, claim)) for claim in live if claim.id not in named],
         keyframes=_keyframes(memory, copy),
         most_pictures=MOST_PICTURES,
     )
     return page.encode()
+
+
+def _sentence(memory: Memory, claim: Claim) -> str:
+    """A label's statement begins with an id, whose letter case must stay."""
+    said = statement(memory, claim)
+    return f"Object {said}" if claim.type == "label" else said[0].upper() + said[1:]
 
 
 def _first_rows(memory: Memory) -> tuple[dict[tuple[str, str], Json], set[str]]:
@@ -128,9 +140,9 @@ def _changes(
         changes.append(f"moved from {was['about']}")
     if claim.type == "rel":
         old, new = first["relations", claim.about], memory.stored["relations"][claim.about]
-        for what, a, b in (("between", "subject", "object"), ("frames", "start", "end")):
-            if (old[a], old[b]) != (new[a], new[b]):
-                changes.append(f"{what} {old[a]}, {old[b]} → {new[a]}, {new[b]}")
+        for form in ("subject {subject}, object {object}", "frames {start} to {end}"):
+            if form.format_map(old) != form.format_map(new):
+                changes.append(f"{form.format_map(old)} → {form.format_map(new)}")
     if claim.type == "exist" and (frames := _redrawn(memory, claim.about, first)):
         changes.append(f"box changed on frame {listed(frames)}")
     return changes

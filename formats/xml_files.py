@@ -1,5 +1,6 @@
 """XML, bare or in a zip archive, within the limits."""
 
+import io
 import zipfile
 import zlib
 from pathlib import Path
@@ -40,11 +41,22 @@ def is_zip(path: Path) -> bool:
         return file.read(2) == b"PK"
 
 
+class _Archive(io.FileIO):
+    """zipfile reads an archive's whole index in one call, before its size can be asked."""
+
+    indexed = False
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if not self.indexed:
+            limits.check_bytes(limits.ZIP_INDEX_BYTES, size or 0, "the archive's list of files")
+        return super().read(size)
+
+
 def read_zipped(path: Path) -> bytes:
     """The one annotation file in an archive. Nothing is unpacked to disk."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            limits.at_most(limits.ZIP_MEMBERS, len(archive.infolist()), "files in the archive")
+        with _Archive(path) as packed, zipfile.ZipFile(packed) as archive:
+            packed.indexed = True
             members = [
                 member
                 for member in archive.infolist()
@@ -61,6 +73,10 @@ def read_zipped(path: Path) -> bytes:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise InputError("the archive is packed in an unusual way: unpack it first")
             limits.check_bytes(limits.ANNOTATION_BYTES, member.file_size, member.filename)
+            if member.file_size > max(limits.ZIP_RATIO * member.compress_size, 16 * limits.MB):
+                raise InputError(
+                    f"{member.filename} would unpack to over {limits.ZIP_RATIO} times its size"
+                )
             with archive.open(member) as file:
                 return file.read(member.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

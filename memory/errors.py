@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import ValidationError
 
-MOST_NAMED = 10
+MOST_NAMED = 20
 
 
 class ImpactCycleError(Exception):

@@ -16,7 +16,9 @@ TYPED_BYTES = 2 * MB
 PARTS = 5_000_000
 """Lists, objects and elements in one file. They, more than its bytes, take the memory."""
 NESTING = 64
-ZIP_MEMBERS = 1_000_000
+ZIP_INDEX_BYTES = 32 * MB
+ZIP_RATIO = 300
+"""How many times its packed size a large member may be."""
 CLAIMS = 50_000
 BOXES = 1_000_000
 COORDINATE = 1_000_000

@@ -1,7 +1,7 @@
 """The values that a claim may take: O(c) in Eq. 11."""
 
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, cached_property
 from importlib.resources import files
@@ -75,13 +75,20 @@ class Ontology(Record):
         groups = (group for group in self.exclusions if predicate in group)
         return [other for group in groups for other in group if other != predicate]
 
-    def respelt(self, labels: Iterable[str], predicates: Iterable[str]) -> "Ontology":
+    def respelt(
+        self, labels: Iterable[str], predicates: Iterable[str], values: Sequence[tuple[str, str]]
+    ) -> "Ontology":
         """With these spellings for its own, so that `Dog` is never set against `dog`."""
         label, predicate = speller(labels), speller(predicates)
+        attribute = speller(name for name, _ in values)
+        attributes = {
+            attribute(name): tuple(map(speller(v for n, v in values if n == attribute(name)), own))
+            for name, own in self.attributes.items()
+        }
         return Ontology(
             labels=tuple(dict.fromkeys(map(label, self.labels))),
             predicates=tuple(dict.fromkeys(map(predicate, self.predicates))),
-            attributes=self.attributes,
+            attributes=attributes,
             synonyms={label(name): words for name, words in self.synonyms.items()},
             groups={name: tuple(map(label, group)) for name, group in self.groups.items()},
             exclusions=tuple(tuple(map(predicate, group)) for group in self.exclusions),

@@ -70,7 +70,6 @@ def street_as_vidor():
 
 
 def begin(store, name, model, graph=None):
-    """With relative paths, so that the store tells nothing of where it was made."""
     key = f"00000000-0000-4000-8000-{name:012}"
     store.register(key, {"video": "street.mp4", "graph": graph, "settings": Settings().to_json()})
     session = Session(key, store)
@@ -92,9 +91,7 @@ def make(store):
     while questions := done.questions():
         done.answer(questions[0].id, "yes", supervisor="editor")
 
-    # The detector misses the bicycle, for the audit to propose, and the model doubts the car.
-    detector, unsure = scripted.ScriptedDetector(), scripted.ScriptedModel()
-    models.LocalDetector = lambda *_: detector
+    unsure = scripted.ScriptedModel()
     unsure.unsure_of = {"car"}
     waiting = begin(store, 2, unsure)
     waiting.answer(waiting.questions()[0].id, "yes", supervisor="editor")
@@ -103,7 +100,12 @@ def make(store):
 
 def main():
     assert VERSION == 1, "the fixture of a released version is never made again"
-    ingest = opening.ingest
+    ingest, register = opening.ingest, Store.register
+
+    # With relative paths, so that the store tells nothing of where it was made.
+    def register_here(store, session, request):
+        paths = {key: request[key] and Path(request[key]).name for key in ("video", "graph")}
+        register(store, session, request | paths)
 
     def ingest_here(*arguments):
         return ingest(*arguments).model_copy(update={"source": "street.mp4"})
@@ -112,7 +114,10 @@ def main():
     (FIXTURE / "store").mkdir(parents=True)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         store, used = Store("store"), set()
-        with patch.object(opening, "ingest", ingest_here):
+        with (
+            patch.object(opening, "ingest", ingest_here),
+            patch.object(Store, "register", register_here),
+        ):
             for state, session in make(store).items():
                 assert session.status().state == state
                 used |= {entry.operation for entry in session.log()}

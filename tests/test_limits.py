@@ -55,12 +55,19 @@ def huge_png(path, width, height):
     saved(path, b"\x89PNG\r\n\x1a\n" + header + rest)
 
 
-def zip_bomb(path, declared=None):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("annotations.xml", "w") as member:
-            for _ in range(limits.ANNOTATION_BYTES // limits.MB + 1):
-                member.write(bytes(limits.MB))
-        archive.infolist()[0].file_size = declared or archive.infolist()[0].file_size
+def zip_bomb(declared):
+    def make(path):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("annotations.xml", bytes(20 * limits.MB))
+            archive.infolist()[0].file_size = declared
+
+    return make
+
+
+def crowded_zip(path):
+    """Only the record that ends an archive, which tells the size of its list of files."""
+    size = limits.ZIP_INDEX_BYTES + 1
+    saved(path, b"PK".ljust(size) + struct.pack("<4s4H2LH", b"PK\5\6", 0, 0, 9, 9, size, 0, 0))
 
 
 def far_key(path):
@@ -109,8 +116,10 @@ CASES = {
         text(lambda: '<!DOCTYPE a [<!ENTITY e SYSTEM "graph-deep.json">]><a>&e;</a>'),
         "entities",
     ),
-    "graph-bomb.zip": (zip_bomb, "annotations.xml is too large"),
-    "graph-lying.zip": (lambda path: zip_bomb(path, declared=100), "cannot be read"),
+    "graph-bomb.zip": (zip_bomb(2**30), "annotations.xml is too large"),
+    "graph-dense.zip": (zip_bomb(20 * limits.MB), "300 times"),
+    "graph-crowded.zip": (crowded_zip, "list of files is too large"),
+    "graph-lying.zip": (zip_bomb(100), "cannot be read"),
     "ontology-aliases.yaml": (text(lambda: f"a0: &a0 [x]\n{ALIASES}"), "too many parts"),
     "ontology-deep.toml": (text(lambda: "a = " + "[" * 5000), "nesting"),
     "ontology-large.toml": (lambda p: sparse(p, limits.TYPED_BYTES + 1), "2 MB"),

@@ -68,11 +68,13 @@ def test_a_wrong_ontology_is_named(tmp_path, text, cause):
 
 def test_a_graphs_own_spelling_replaces_the_ontologys(start, tmp_path):
     ontology = {"labels": ["Person", "BICYCLE", "car", "bus"], "predicates": ["Ride", "left of"]}
+    ontology["attributes"] = {"Color": ["Blue", "red"]}
     session = start(
         street_graph(), ontology=str(saved(tmp_path / "o.json", ontology)), backend="none"
     )
     assert session.memory.ontology.labels == ("person", "bicycle", "car", "bus")
     assert session.memory.ontology.predicates == ("ride", "left_of")
+    assert session.memory.ontology.attributes == {"color": ("blue", "red")}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
