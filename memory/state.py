@@ -32,16 +32,23 @@ class Table(Mapping[str, R], Generic[R]):
             self._parsed[key] = row, self._kind.model_validate(row)
         return self._parsed[key][1]
 
+    def __contains__(self, key: object) -> bool:
+        return key in self._rows
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._rows)
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def named(self, key: str) -> R:
-        """Look up an id that came from outside."""
+    def require(self, key: str) -> None:
+        """Check an id without parsing its row, which for a long track is slow."""
         if key not in self._rows:
             raise InputError(f"there is no {self._noun} {key!r}")
+
+    def named(self, key: str) -> R:
+        """Look up an id that came from outside."""
+        self.require(key)
         return self[key]
 
 

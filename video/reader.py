@@ -2,6 +2,7 @@
 
 import heapq
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, Self
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
@@ -21,6 +23,7 @@ from .container import check_length, check_size, open_stream
 
 Pixels = NDArray[np.uint8]
 """Height x width x RGB."""
+Scalers = defaultdict[tuple[int, int], VideoReformatter]
 
 MISSING_SECONDS = 0.5
 """By how much a whole file may fall short of the length in its header."""
@@ -52,6 +55,8 @@ class SourceFrame:
     time: float
     stored: av.VideoFrame
     display: Display
+    scalers: Scalers
+    """One for each size, shared by a source's frames: setting one up costs more than using it."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -66,12 +71,9 @@ class SourceFrame:
         if self.stored.color_trc in hdr.TRANSFERS:
             pixels = hdr.tone_mapped(self.stored, width, height)
         else:
-            pixels = np.asarray(
-                self.stored.to_ndarray(
-                    width=width, height=height, format="rgb24", interpolation="AREA"
-                ),
-                np.uint8,
-            )
+            scaler = self.scalers[width, height]
+            scaled = scaler.reformat(self.stored, width, height, "rgb24", interpolation="AREA")
+            pixels = np.asarray(scaled.to_ndarray(), np.uint8)
         if self.display.transposed:
             pixels = pixels.swapaxes(0, 1)
         return np.ascontiguousarray(pixels[:: self.display.down, :: self.display.across])
@@ -102,6 +104,7 @@ class Source:
     def frames(self) -> Iterator[SourceFrame]:
         """At least one, or the file is refused."""
         number, origin, time, display = -1, 0.0, -self._step, Display()
+        scalers: Scalers = defaultdict(VideoReformatter)
         for number, frame in enumerate(self._decoded()):
             if self._unused_stamps:
                 frame.pts = heapq.heappop(self._unused_stamps)
@@ -109,13 +112,13 @@ class Source:
                 origin = frame.time or 0.0
                 aspect = 1 if self._photo else self._stream.sample_aspect_ratio or 1
                 display = Display.of(frame, float(aspect))
-                check_size(*SourceFrame(0, 0, frame, display).size)
+                check_size(*SourceFrame(0, 0, frame, display, scalers).size)
             stamp = None if frame.time is None else frame.time - origin
             # Raw streams have no stamps, and those of joined recordings start over.
             time = stamp if stamp is not None and stamp > time else time + self._step
             if time > limits.VIDEO_HOURS * 3600 or number >= limits.FRAMES:
                 check_length(time, number + 1)
-            yield SourceFrame(number, time, frame, display)
+            yield SourceFrame(number, time, frame, display, scalers)
             if self._photo:
                 return
         if number < 0:
