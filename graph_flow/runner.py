@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 from langchain_core.runnables import RunnableConfig
 
@@ -21,13 +22,17 @@ class Runner:
         self._thread: RunnableConfig = {"configurable": {"thread_id": session}}
         self._read: tuple[str | None, Memory] = None, Memory()
 
+    @cached_property
+    def _compiled(self) -> Graph:
+        return build_graph(self._workshop)
+
     @contextmanager
     def _graph(self, yielding: bool = False) -> Iterator[Graph]:
         with self._store.checkpointer() as checkpointer:
             checkpointer = RememberingCheckpointer(checkpointer, lambda: self._read)
             if yielding:
                 checkpointer = YieldingCheckpointer(checkpointer, self._store, self._session)
-            yield build_graph(self._workshop, checkpointer)
+            yield self._compiled.copy({"checkpointer": checkpointer})
 
     def memory(self) -> Memory:
         """As of the last whole step. Read again only when the thread has moved."""

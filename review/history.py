@@ -134,7 +134,7 @@ def _lines(memory: Memory, entry: Json, only: str | None) -> Iterator[Line]:
         told.add(key)
         text = f"{VERBS.get(operation, operation)} {_said(memory, key, effect.get('after'))}"
         if operation == "rewrite" and effect["before"] != effect["after"]:
-            text = f"corrected {effect['before']} to {_said(memory, key, effect['after'])}"
+            text = f"corrected to {_said(memory, key, effect['after'])} (was {effect['before']})"
         reason = effect.get("reason") or entry["reason"]
         yield Line(claim=key, operation=operation, text=text, reason=reason)
 
@@ -149,7 +149,7 @@ def _said(memory: Memory, key: str, value: object) -> str:
 
 def _headline(memory: Memory, entry: Json) -> str | None:
     """For operations that one sentence tells better than a list of claims."""
-    effect = next(iter(entry["effects"]), {})
+    effect: Json = next(iter(entry["effects"]), {})
     before, after = effect.get("before"), effect.get("after")
     entity = next((key for table, key, *_ in entry["changes"] if table == "entities"), "an entity")
     match entry["operation"]:
