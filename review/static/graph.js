@@ -8,6 +8,7 @@ import { spoken } from "./words.js";
 const MOST_NODES = 24;
 const HALF_HEIGHT = 13;
 const LINE = 16;
+const BARE_TIER = 56;
 const short = (text) => (text.length > 24 ? `${text.slice(0, 15)}…${text.slice(-8)}` : text);
 
 export function graph(scene) {
@@ -48,8 +49,9 @@ export function graph(scene) {
       b.neighbours.add(a);
     }
     const width = canvas.clientWidth;
-    const height = layOut([...nodes.values()], width);
     const pairs = Map.groupBy(links, (link) => JSON.stringify([link.subject, link.object].sort()));
+    const labels = Math.max(2, ...[...pairs.values()].map((pair) => pair.length));
+    const height = layOut([...nodes.values()], width, BARE_TIER + labels * LINE);
     const edges = [...pairs.values()].flatMap((pair) =>
       pair.map((link, at) =>
         edge(

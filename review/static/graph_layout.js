@@ -1,7 +1,6 @@
 // Where the nodes of the scene graph go. The same graph always gets the same places.
 
 const ROW = 34;
-const TIER = 86;
 const BELOW_A_GROUP = 62;
 const GAP = 10;
 const LINKED_WIDTH = 118;
@@ -10,7 +9,7 @@ const LINKED_WIDTH = 118;
  * Nodes are { width, neighbours }, and get an x and a y. Linked ones stand in tiers by their
  * distance from the best linked of their group; those alone fill rows below. Gives the height.
  */
-export function layOut(nodes, width) {
+export function layOut(nodes, width, tierHeight) {
   const placed = new Set();
   const linked = nodes.filter((node) => node.neighbours.size);
   let y = ROW / 2 + 4;
@@ -24,10 +23,10 @@ export function layOut(nodes, width) {
     for (const tier of [above, ...tiers]) {
       for (const row of rowsOf(tier, width, LINKED_WIDTH)) {
         row.forEach((node, at) => Object.assign(node, { x: (width * (at + 0.5)) / row.length, y }));
-        y += TIER;
+        y += tierHeight;
       }
     }
-    y += BELOW_A_GROUP - TIER;
+    y += BELOW_A_GROUP - tierHeight;
   }
   for (const row of rowsOf(
     nodes.filter((node) => !placed.has(node)),

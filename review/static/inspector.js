@@ -2,7 +2,7 @@
 
 import { statementOf } from "./claim_list.js";
 import { button, fill, h, section } from "./dom.js";
-import { badge, verdicts } from "./parts.js";
+import { badge, informed, verdicts } from "./parts.js";
 import { complain } from "./toasts.js";
 import { TYPES, counted, percent, sentence, when, who } from "./words.js";
 
@@ -77,8 +77,7 @@ export function inspector(session, scene, actions) {
     ]);
     if (wanted !== asked) return;
     details.dataset.claim = id;
-    const belief =
-      card.status !== "unverified" && `${percent(card.claim.belief)} likely to be right. `;
+    const belief = informed(card) && `${percent(card.claim.belief)} likely to be right. `;
     const why =
       card.status === "unverified" && card.claim.reason && `${sentence(card.claim.reason)}. `;
     const stakes = h(

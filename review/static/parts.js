@@ -51,14 +51,18 @@ export function verdicts({ evidence, claim }) {
   return section("What the agents say", rows.length ? h("ul", { class: "verdicts" }, rows) : none);
 }
 
-export function stakes({ claim, dependants, evidence }) {
-  const informed = claim.locked || evidence.some((item) => item.support !== null);
+/** Without evidence, a belief is only a placeholder. */
+export const informed = ({ claim, evidence }) =>
+  claim.locked || evidence.some((item) => item.support !== null);
+
+export function stakes(card) {
+  const { claim, dependants } = card;
   const figure = (value, text) => h("div", {}, h("b", {}, value), text);
   const verb = dependants === 1 ? "claim depends" : "claims depend";
   return h(
     "div",
     { class: "stakes" },
-    figure(informed ? percent(claim.belief) : "–", "likely to be right"),
+    figure(informed(card) ? percent(claim.belief) : "–", "likely to be right"),
     figure(dependants.toLocaleString(), `${verb} on it`),
   );
 }

@@ -3,6 +3,7 @@
 import { clamp, svg } from "./dom.js";
 
 const SMALLEST_CROP = 96;
+const THUMBNAIL_DELAY_MS = 600;
 
 export const whole = (film) => [0, 0, film.width, film.height];
 export const viewBox = ([x1, y1, x2, y2]) => `${x1} ${y1} ${x2 - x1} ${y2 - y1}`;
@@ -60,8 +61,19 @@ export function mark(box, text, unit, region, properties, below = false) {
   );
 }
 
+const asked = new Set();
+
+/** It loads late, so that the server first decodes the frames that the person is waiting for. */
 export function thumbnail(film, frame, boxes) {
   const region = viewBox(around(film, boxes, 4 / 3, 0.15));
   const properties = { class: "thumbnail", viewBox: region, preserveAspectRatio: "xMidYMid slice" };
-  return svg("svg", properties, image(film, frame));
+  const element = svg("svg", properties);
+  const load = () => {
+    if (!element.isConnected) return;
+    asked.add(film.picture(frame));
+    element.append(image(film, frame));
+  };
+  if (asked.has(film.picture(frame))) element.append(image(film, frame));
+  else setTimeout(load, THUMBNAIL_DELAY_MS);
+  return element;
 }
