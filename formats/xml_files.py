@@ -80,4 +80,4 @@ def read_zipped(path: Path) -> bytes:
             with archive.open(member) as file:
                 return file.read(member.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"the archive cannot be read: {error}") from error
+        raise InputError(f"the archive cannot be read: {error!s:.120}") from error
