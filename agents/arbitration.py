@@ -5,7 +5,7 @@ from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
 from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
 from ..memory.state import Memory
-from .fusion import Fused, fuse
+from .fusion import Fused, fuse, geometry_decides
 from .method import Method
 from .toolkit import Toolkit, current_batch
 
@@ -19,8 +19,8 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
     method = kit.method
     if kit.asker is None:
         method = method.model_copy(update={"rounds": 1, "escalate_at": 0.0})
-    graph = dependency_graph(memory)
     batch = sorted(current_batch(memory, method), key=lambda claim: PREMISES_FIRST[claim.type])
+    graph = dependency_graph(memory, around=[claim.id for claim in batch])
     rulings = {claim.id: _rule(memory, claim, len(graph.succ[claim.id]), method) for claim in batch}
     gone: set[str] = set()
     for claim in batch:
@@ -74,7 +74,7 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
             return Accept(claim=claim.id, belief=belief, reason=reason)
         if belief <= method.reject_at and _may_reject(memory, claim, method):
             return Reject(claim=claim.id, belief=belief, reason=reason)
-    if claim.due < method.rounds:
+    if claim.due < method.rounds and fused.swayable:
         return Schedule(claims=(claim.id,), round=claim.due + 1, reason="disputed")
     if fused.utility < method.escalate_at:
         return Schedule(claims=(claim.id,), round=0, reason="undecided, and not worth a question")
@@ -88,13 +88,20 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
 
 
 def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:
-    if claim.type != "exist":
+    if claim.type == "label":
         # A wrong label with no better one is a question: rejecting it would leave a nameless box.
-        return claim.type != "label"
-    label = memory.claim_of("label", claim.about)
-    fused = fuse(label, memory.evidence_for(label.id), memory.allowed_values(label), 0, method)
-    misnamed = not label.rewrites and max(fused.corrections.values(), default=0) > 0.5
-    return not misnamed and not vouched_for(memory, claim.about)
+        return False
+    labels = [memory.claim_of("label", entity) for entity in memory.subjects_of(claim)]
+    open_labels = [
+        fuse(label, memory.evidence_for(label.id), memory.allowed_values(label), 0, method)
+        for label in labels
+        if not label.locked and not label.rewrites
+    ]
+    # It may have failed only because it was asked about under a wrong name.
+    if claim.type == "exist":
+        misnamed = any(max(f.corrections.values(), default=0) > 0.5 for f in open_labels)
+        return not misnamed and not vouched_for(memory, claim.about)
+    return geometry_decides(claim) or all(fused.belief >= 0.5 for fused in open_labels)
 
 
 def _allowed(memory: Memory, claim: Claim) -> list[str]:

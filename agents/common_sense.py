@@ -16,11 +16,6 @@ NEAR = 1.0
 AXES = {"left": (0, -1), "right": (0, 1), "above": (1, -1), "below": (1, 1)}
 
 
-def geometry_decides(claim: Claim) -> bool:
-    known = lexicon.predicate(claim.value)
-    return claim.type == "rel" and (known.direction is not None or known.nearness)
-
-
 def geometric_evidence(role: str, memory: Memory, claim: Claim) -> Evidence | None:
     seen = [sighting for sighting in sightings(memory, claim) if sighting.boxes]
     if claim.type != "rel" or not seen:

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from scipy.special import expit, softmax
 
+from ..memory import lexicon
 from ..memory.claims import Claim, Evidence
 from . import equations
-from .method import Method
+from .method import WEIGHTS, Method, Table
 
 LEAST_CHANCE = 0.001
 """No source is believed beyond this, in either direction."""
@@ -27,6 +28,8 @@ class Fused:
     correction_belief: float | None
     """The belief in the best of them, if it is good enough to be written."""
     utility: float
+    swayable: bool
+    """Whether another look could decide it."""
     informed: bool
     """Whether any evidence bears on the claim. Without, nothing is decided, whatever the prior."""
 
@@ -67,6 +70,7 @@ def _by_votes(
             else None
         ),
         utility=equations.utility(scores, impact, method.alpha, method.beta, method.gamma),
+        swayable=True,
         informed=scores.support + scores.contradiction > 0,
     )
 
@@ -74,7 +78,8 @@ def _by_votes(
 def _by_log_odds(
     claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
 ) -> Fused:
-    weights = {str(name): weight for name, weight in method.weights.get(claim.type, {}).items()}
+    table = table_for(claim, evidence)
+    weights = {str(name): w for name, w in method.weights.get(table, WEIGHTS[table]).items()}
     values = [claim.value, *rivals(claim, evidence, allowed)]
     totals = [
         sum(weights.get(name, 0) * x for name, x in signals(claim, evidence, value).items())
@@ -98,8 +103,29 @@ def _by_log_odds(
         corrections=_best_first(dict(zip(values[1:], others, strict=True))),
         correction_belief=best if replaceable and best > max(method.rewrite_at, belief) else None,
         utility=(1 - belief) * STAKES[claim.type] * (1 + math.log1p(impact) / 4),
+        # Beside the detector a look weighs so little that it can only tip a claim over a near bar.
+        swayable=not table.endswith("_with_detector")
+        or any(
+            abs(log_odds(chance) - log_odds(bar)) < weights.get("local_grounding", 0)
+            for chance, bar in (
+                (belief, method.accept_at),
+                (belief, method.reject_at),
+                (best, method.rewrite_at),
+            )
+        ),
         informed=informed,
     )
+
+
+def table_for(claim: Claim, evidence: Sequence[Evidence]) -> Table:
+    if any(item.source == "detector" for item in evidence):
+        return "exist_with_detector" if claim.type == "exist" else "label_with_detector"
+    return "rel_by_geometry" if geometry_decides(claim) else claim.type
+
+
+def geometry_decides(claim: Claim) -> bool:
+    known = lexicon.predicate(claim.value)
+    return claim.type == "rel" and (known.direction is not None or known.nearness)
 
 
 def rivals(claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str]) -> list[str]:
@@ -123,6 +149,8 @@ def signals(claim: Claim, evidence: Sequence[Evidence], value: str | None) -> di
     found = {name: fmean(values) for name, values in said.items()}
     if value == claim.value:
         found["bias"] = 1.0
+        # A close look is itself bad news, since sure things get none; and the model leans to yes.
+        found["looked"] = float("local_grounding" in said)
         if claim.prior is None:
             found["unscored"] = 1.0
         elif not claim.rewrites:

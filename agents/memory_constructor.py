@@ -15,6 +15,7 @@ from .identity import Thing, match, plausible_objects
 from .interactions import Pair, neighbours, touching_pairs
 from .method import Method
 from .probes import attribute_probe, label_probe, relation_probe
+from .second_opinion import is_firm
 from .toolkit import Toolkit, window_of
 
 REMEMBERED = 200
@@ -30,8 +31,9 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
     window = window_of(memory, unread[0], kit.method)
     frames = [frame for frame in unread if window_of(memory, frame, kit.method) == window]
     things = _find_things(memory, kit.asker, kit.method, frames)
-    labels = _name(memory, kit.asker, things)
-    attributes = _describe(memory, kit.asker, _prominent(memory, things, kit.method), labels)
+    firm = [thing for thing in things if is_firm(thing.score, kit.asker, kit.method)]
+    labels = _name(memory, kit.asker, things, firm)
+    attributes = _describe(memory, kit.asker, _prominent(memory, firm, kit.method), labels)
     entities = tuple(
         Entity(
             id=thing.id,
@@ -42,7 +44,8 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
         )
         for thing in things
     )
-    relations = _relate(memory, kit.asker, kit.method, entities, frames)
+    related = tuple(entity for entity in entities if entity.id in {thing.id for thing in firm})
+    relations = _relate(memory, kit.asker, kit.method, related, frames)
     graph = SceneGraph(entities=entities, relations=relations)
     return [Initialise(graph=graph, keyframes=tuple(frames))]
 
@@ -56,9 +59,9 @@ def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]
     recent = sorted(memory.entities.values(), key=lambda track: track.boxes[-1].frame)[-REMEMBERED:]
     things = [Thing(t.id, (memory.label_of(t.id),), t.score or 0, [t.boxes[-1]]) for t in recent]
     ids = _ids("e", len(memory.entities))
-    for done, frame in enumerate(frames):
-        asker.progress("Detecting objects", done, len(frames))
-        detections = asker.detect(frame, [lexicon.senses(label)[0] for label in ontology.labels])
+    words = [lexicon.senses(label)[0] for label in ontology.labels]
+    detected = asker.detect_each(frames, words, "Detecting objects")
+    for frame, detections in zip(frames, detected, strict=True):
         found = [
             Thing(
                 "", ontology.labels_meant_by(d.label), d.score, [FrameBox(frame=frame, box=d.box)]
@@ -73,7 +76,6 @@ def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]
             else:
                 new.id = next(ids)
                 things.append(new)
-    asker.progress("Detecting objects", len(frames), len(frames))
     return [thing for thing in things if thing.boxes[-1].frame in frames]
 
 
@@ -87,10 +89,10 @@ def _favourite(answer: Answer, options: dict[str, str]) -> tuple[str, float]:
     return options[option], answer.scores.get(option, 0)
 
 
-def _name(memory: Memory, asker: Asker, things: list[Thing]) -> dict[str, str]:
+def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) -> dict[str, str]:
     """The detector's word settles most labels. The model picks where it stands for several."""
     ontology = memory.ontology
-    open_ = {t.id: label_probe(ontology, _close_up(t)) for t in things if t.labels[1:]}
+    open_ = {t.id: label_probe(ontology, _close_up(t)) for t in firm if t.labels[1:]}
     answers = asker.ask(list(open_.values()), "Naming objects")
     return {
         t.id: _favourite(answers[open_[t.id]], {lexicon.senses(x)[0]: x for x in t.labels})[0]

@@ -1,5 +1,7 @@
 """Every number that steers the agents, and the two presets. docs/method.md gives the reasons."""
 
+import tomllib
+from importlib.resources import files
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -9,7 +11,9 @@ from ..memory.claims import ClaimType
 from ..memory.record import Json, Record
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Signal = Literal["bias", "prior", "unscored", Verifier, "detector", "geometry", "lexicon"]
+Signal = Literal["bias", "prior", "unscored", "looked", Verifier, "detector", "geometry", "lexicon"]
+Table = Literal[ClaimType, "exist_with_detector", "label_with_detector", "rel_by_geometry"]
+"""Beside the detector or geometry the model's word is worth less, so those cases stand apart."""
 
 TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
     "local_grounding": {"exist": 1.0, "label": 1.0, "attr": 0.9, "rel": 1.0},
@@ -17,26 +21,21 @@ TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
     "global_audit": {"exist": 0.7, "label": 0.0, "attr": 0.6, "rel": 0.7},
 }
 
-WEIGHTS: dict[ClaimType, dict[Signal, float]] = {
-    "exist": {
-        "bias": -2.0,
-        "prior": 0.6,
-        "unscored": 4.0,
-        "detector": 0.3,
-        "local_grounding": 0.5,
-        "temporal_consistency": 0.3,
-        "global_audit": 0.3,
-    },
-    "label": {"bias": 3.0, "detector": 0.6, "local_grounding": 0.6, "temporal_consistency": 0.3},
-    "attr": {"bias": 1.0, "local_grounding": 0.8, "temporal_consistency": 0.5},
-    "rel": {
-        "bias": 0.8,
-        "local_grounding": 1.0,
-        "temporal_consistency": 0.4,
-        "global_audit": 0.3,
-        "geometry": 1.0,
-        "lexicon": 1.0,
-    },
+# For a model that nothing was fitted to. Its confidence is mostly believed, and the three roles
+# count for little more than one, since they share that model.
+_ROLES: dict[Signal, float] = {
+    "local_grounding": 0.8,
+    "temporal_consistency": 0.3,
+    "global_audit": 0.3,
+}
+WEIGHTS: dict[Table, dict[Signal, float]] = {
+    "exist": {"prior": 0.3, "unscored": 1.0, **_ROLES},
+    "exist_with_detector": {"bias": -1.5, "unscored": 3.0, "detector": 0.6, **_ROLES},
+    "label": {"bias": 2.0, **_ROLES},
+    "label_with_detector": {"bias": 2.0, "detector": 0.5, **_ROLES},
+    "attr": {"bias": 1.5, **_ROLES},
+    "rel": {"bias": 0.5, "geometry": 1.0, "lexicon": 1.0, **_ROLES},
+    "rel_by_geometry": {"bias": 0.7, "geometry": 1.0, "global_audit": 0.2},
 }
 
 
@@ -47,7 +46,10 @@ class Method(Record):
     window_seconds: float | None = Field(
         30.0, gt=0, description="The length of a window. Empty: the whole video is one."
     )
-    min_score: Share = Field(0.8, description="The lowest detector score that makes an entity.")
+    min_score: Share = Field(0.5, description="The lowest detector score that makes an entity.")
+    firm_score: Share = Field(
+        0.8, description="Below this DETR-like score, an entity is judged with no close look."
+    )
     min_area: Share = Field(0.003, description="The smallest box, as a share of the picture.")
     entities_per_keyframe: int = Field(20, ge=1, description="The most that one keyframe adds.")
     described_per_keyframe: int = Field(3, ge=0, description="The largest get attributes.")
@@ -75,7 +77,7 @@ class Method(Record):
     role_weights: dict[Verifier, dict[ClaimType, float]] = Field(
         TABLE_I, description="Table I, for `votes`."
     )
-    weights: dict[ClaimType, dict[Signal, float]] = Field(
+    weights: dict[Table, dict[Signal, float]] = Field(
         WEIGHTS, description="The weight of each signal, for `calibrated`."
     )
     epsilon: float = Field(0.05, gt=0, description="ε in Eq. 10.")
@@ -88,6 +90,11 @@ class Method(Record):
     escalate_at: float = Field(0.0, ge=0, description="θ_u: ask a person at this utility or more.")
 
 
+FITTED: Json = tomllib.loads(files(__package__).joinpath("fitted.toml").read_text("utf-8"))[
+    "method"
+]
+"""What `calibrate` found for the default local models. It applies to them alone."""
+
 PRESETS: dict[str, Json] = {
     "default": {},
     "paper": {
@@ -98,6 +105,7 @@ PRESETS: dict[str, Json] = {
         "fusion": "votes",
         "settled_at": None,
         "caption_from": 1,
+        "min_score": 0.8,
         "accept_at": 0.75,
         "reject_at": 0.25,
         "rewrite_at": 0.5,

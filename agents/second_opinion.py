@@ -1,6 +1,7 @@
 """What the detector says of a box: a second witness, whose mistakes are not the model's."""
 
 from ..backends.asker import Asker
+from ..backends.local_detector import DEFAULT_DETECTOR
 from ..memory import lexicon
 from ..memory.claims import Claim, Evidence
 from ..memory.geometry import iou
@@ -10,6 +11,7 @@ from ..memory.state import Memory
 from .method import Method
 from .probes import evidence, same_thing
 
+DETR_CLASSES = Ontology.built_in("coco").labels
 SAME_PLACE = 0.5
 UNSEEN = 0.02
 """The chance given to what the detector does not report at all."""
@@ -17,8 +19,13 @@ INDEPENDENCE = 10
 """How much less doubt is left when the detector agrees with somebody else than with itself."""
 
 
+def _is_detr(asker: Asker) -> bool:
+    """We know of one detector what it can name, and what its scores are worth."""
+    return asker.detector.name == DEFAULT_DETECTOR
+
+
 def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> Evidence | None:
-    if claim.type not in ("exist", "label") or asker.detector.open_vocabulary:
+    if claim.type not in ("exist", "label") or not _is_detr(asker):
         return None
     ontology, seen = memory.ontology, sightings(memory, claim)[0]
     label = memory.claim_of("label", claim.about).value
@@ -28,9 +35,7 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
         return [label if same_thing(ontology, label, other) else other for other in meant]
 
     # Shown a monkey, a detector that knows none says "bear", and is sure of it.
-    if not seen.boxes or not any(
-        label in meanings(word) for word in Ontology.built_in("coco").labels
-    ):
+    if not seen.boxes or not any(label in meanings(word) for word in DETR_CLASSES):
         return None
     there = [d for d in asker.detect(seen.frame, ()) if iou(d.box, seen.boxes[0]) >= SAME_PLACE]
     best = max(there, key=lambda found: found.score, default=None)
@@ -53,10 +58,17 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
     )
 
 
+def is_firm(score: float | None, asker: Asker, method: Method) -> bool:
+    """Nine in ten of DETR's weaker detections are wrong."""
+    return score is None or not _is_detr(asker) or score >= method.firm_score
+
+
 def settles(memory: Memory, on_label: Evidence | None, method: Method) -> bool:
-    """Whether the detector is so sure of an entity that a close look would be wasted."""
+    """Whether the detector is so sure, either way, that a close look would be wasted."""
     if on_label is None or method.settled_at is None or on_label.support is None:
         return False
+    if not memory.header["imported"] and on_label.support < method.firm_score:
+        return True
     doubt = (1 - on_label.support) / (INDEPENDENCE if memory.header["imported"] else 1)
     rivalled = max(on_label.alternatives.values(), default=0) >= on_label.support
     return 1 - doubt >= method.settled_at and not rivalled

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from ..backends.asker import Asker
 from ..backends.protocols import NONE_OF_THESE, Answer, Probe
 from ..memory.claims import Claim
 from ..memory.operations import AddEvidence
@@ -12,8 +13,10 @@ from ..prompts import prompt
 from ..video.pictures import View
 from ..video.tracking import follow
 from ..video.working_copy import WorkingCopy
-from .common_sense import geometry_decides
+from .fusion import geometry_decides
+from .method import Method
 from .probes import Check, check_for, most_doubtful_first, read_answer
+from .second_opinion import is_firm
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "temporal_consistency"
@@ -24,7 +27,7 @@ TRACKED_SAMPLES = 2
 def temporal_consistency(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
     if kit.asker is None:
         return []
-    dialogues = _plan(memory, kit, kit.asker.copy)
+    dialogues = _plan(memory, kit.method, kit.asker)
     answers = kit.asker.ask([check.probe for check, _ in dialogues], "Checking across frames")
     first = [read_answer(ROLE, check, answers[check.probe]) for check, _ in dialogues]
     follow_ups = [
@@ -38,22 +41,20 @@ def temporal_consistency(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
     return [AddEvidence(evidence=item) for item in first + second]
 
 
-def _plan(memory: Memory, kit: Toolkit, copy: WorkingCopy) -> list[tuple[Check, View]]:
+def _plan(memory: Memory, method: Method, asker: Asker) -> list[tuple[Check, View]]:
     """Each claim's opening probe, and the view for its follow-up. One dialogue serves a subject."""
     spent: Counter[int] = Counter()
     others: dict[Sighting, View | None] = {}
     plan = []
-    claims = most_doubtful_first(current_batch(memory, kit.method))
+    claims = most_doubtful_first(current_batch(memory, method))
     for claim in sorted(claims, key=lambda claim: claim.type != "rel"):
         if geometry_decides(claim) or looks_taken(memory, claim, ROLE):
             continue
+        if not (memory.header["imported"] or is_firm(claim.prior, asker, method)):
+            continue
         anchor = sightings(memory, claim)[0]
-        if (
-            anchor not in others
-            and anchor.boxes
-            and spent[anchor.frame] < kit.method.temporal_probes
-        ):
-            others[anchor] = _other_view(memory, copy, claim)
+        if anchor not in others and anchor.boxes and spent[anchor.frame] < method.temporal_probes:
+            others[anchor] = _other_view(memory, asker.copy, claim)
             spent[anchor.frame] += bool(others[anchor])
         if other := others.get(anchor):
             both = sorted([View(anchor.frame, anchor.boxes), other], key=lambda view: view.frame)

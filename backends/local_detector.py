@@ -15,8 +15,8 @@ DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 LOWEST_SCORE = 0.05
 BY_QUERY = ("owlv2", "owlvit")
 BY_PHRASE = ("grounding-dino", "mm-grounding-dino")
-ZERO_SHOT_SHIFT = float(logit(0.7) - logit(0.3))
-"""Zero-shot detectors are customarily cut off near 0.3, and the method cuts off near 0.7."""
+ZERO_SHOT_SHIFT = float(logit(0.5) - logit(0.3))
+"""Zero-shot detectors are customarily cut off near 0.3, and the method cuts off at 0.5."""
 
 Found = Iterator[tuple[str, float, list[float]]]
 

@@ -11,7 +11,15 @@ from ..memory.errors import ImpactCycleError, InputError
 from .app import app
 
 # In the order of `--help`.
-for commands in ("running", "inspecting", "supervising", "reviewing", "exporting", "evaluating"):
+for commands in (
+    "running",
+    "inspecting",
+    "supervising",
+    "restructuring",
+    "reviewing",
+    "exporting",
+    "evaluating",
+):
     import_module(f".{commands}", __name__)
 
 

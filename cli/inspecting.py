@@ -109,6 +109,26 @@ def claims(session: SessionId, store: StoreOption = None, as_json: JsonOption = 
 
 
 @app.command()
+def ask(
+    session: SessionId,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A question, in English.")],
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer a question from the corrected memory, citing claims and times."""
+    from ..graph_flow.session import Session
+
+    found = Session(session, store).ask(text)
+    if as_json:
+        print_json(found.to_json())
+        return
+    say(found.answer, "bold")
+    for cited in found.citations:
+        when = f"{cited.start:.1f} to {cited.end:.1f} s"
+        say(f"  {cited.claim}: {cited.text}, {when} ({cited.status})")
+
+
+@app.command()
 def log(
     session: SessionId,
     claim: Annotated[str | None, typer.Argument(metavar="[CLAIM]", help="Only this claim.")] = None,

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from . import restructuring  # noqa: F401  (registers its commands)
 from .app import JsonOption, StoreOption, app
 from .supervising import SupervisorOption
 from .terminal import print_json, say, stop_on_interrupt

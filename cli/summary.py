@@ -83,6 +83,11 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
     claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
     say(f"  claims: {claims or 'none'}")
     say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")
+    if status.state != "failed" and status.expected_errors:
+        say(f"  about {status.expected_errors:g} wrong claim(s) are expected to be left")
+    if check := status.spot_check:
+        bound = f": at most {check.upper_bound:.1%} wrong (95%)" if check.upper_bound else ""
+        say(f"  spot check: {check.wrong} of {check.answered} wrong, {check.open} open{bound}")
     for warning in status.warnings:
         say(f"  warning: {warning}", "yellow")
     short = status.session[:8]

@@ -130,3 +130,15 @@ def rollback(
 ) -> None:
     """Return to the graph of an earlier revision. The history is kept."""
     apply_edit(session, supervisor, store, as_json, op="rollback", revision=revision)
+
+
+@app.command("spot-check")
+def spot_check(
+    session: SessionId,
+    size: Annotated[int, typer.Option(help="30 right answers bound the errors at 10%.")] = 30,
+    supervisor: SupervisorOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask a random sample of the accepted claims, to bound their error rate."""
+    apply_edit(session, supervisor, store, as_json, op="spot_check", size=size)

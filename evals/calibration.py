@@ -2,40 +2,47 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 from scipy.optimize import minimize
 
-from ..agents.fusion import EXCLUSIVE, rivals, signals
-from ..agents.method import Method, Signal
+from ..agents.fusion import EXCLUSIVE, geometry_decides, rivals, signals, table_for
+from ..agents.method import WEIGHTS, Method, Signal, Table
 from ..graph_flow.settings import Settings
-from ..memory.claims import ClaimType
 from ..memory.errors import InputError
 from .examples import Example
 
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
-MAY_BE_NEGATIVE = ("bias", "unscored")
+MAY_BE_NEGATIVE = ("bias", "unscored", "looked")
 FEWEST_OF_EACH = 5
 """Right and wrong examples of a claim type, below which its weights are left alone."""
 PULL = 1.0
-"""Towards the present weights, so that a few examples cannot run away with them."""
+"""Towards the unfitted weights, so that a few examples cannot run away with them."""
 REWRITE_PRECISION, REJECT_PRECISION = 0.9, 0.75
 WRITTEN = ("fusion", "accept_at", "reject_at", "rewrite_at")
 
 
 def calibrate(examples: Sequence[Example], method: Method, ask_share: float) -> Method:
-    weights = dict(method.weights)
-    for type_ in get_args(ClaimType):
-        mine = [example for example in examples if example.claim.type == type_]
+    weights: dict[Table, dict[Signal, float]] = {}
+    # Each example also teaches what the model's word is worth alone. Seeded errors are mostly
+    # ones that the detector or the lexicon sees, and real errors are not so obliging.
+    tables: dict[Table, list[Example]] = {}
+    for example in examples:
+        alone = replace(example, evidence=tuple(e for e in example.evidence if e.source == "model"))
+        same = alone == example or geometry_decides(example.claim)
+        for version in [example] if same else [example, alone]:
+            tables.setdefault(table_for(version.claim, version.evidence), []).append(version)
+    for table, mine in tables.items():
         if min(sum(x.right for x in mine), sum(not x.right for x in mine)) >= FEWEST_OF_EACH:
-            weights[type_] = _fit(mine, weights.get(type_, {}))
-    if weights == method.weights:
+            weights[table] = _fit(mine, WEIGHTS[table])
+    if not weights:
         raise InputError(
             f"too little to fit to: {len(examples)} judged claims, and a claim type needs "
             f"{FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong ones"
         )
-    fitted = method.model_copy(update={"weights": weights, "fusion": "calibrated"})
+    fitted = method.model_copy(update={"weights": method.weights | weights, "fusion": "calibrated"})
     return fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
 
 

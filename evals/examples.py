@@ -43,6 +43,9 @@ def _examined(memory: Memory, claim: Claim) -> tuple[Claim, tuple[Evidence, ...]
 def from_labels(judge: Judge, memory: Memory, size: Size) -> Iterator[Example]:
     for _, now in judged_claims(judge, memory, size):
         claim, evidence = _examined(memory, now)
+        labels = (memory.claim_of("label", entity) for entity in memory.subjects_of(claim))
+        if claim.type in ("attr", "rel") and not all(map(judge.is_right, labels)):
+            continue  # It is verified again once that label is corrected.
         if evidence and (right := judge.is_right(claim)) is not None:
             allowed, true = (
                 memory.allowed_values(claim),

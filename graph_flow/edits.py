@@ -42,6 +42,7 @@ __all__ = [
     "SetBox",
     "SetSpan",
     "Split",
+    "SpotCheck",
     "Undo",
     "Unlock",
     "Verify",
@@ -65,6 +66,15 @@ class Verify(Record):
     claims: tuple[str, ...] = Field((), description="Default: all that were left unverified.")
 
 
+class SpotCheck(Record):
+    """Turn a random sample of what the agents accepted into questions."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    op: Literal["spot_check"] = "spot_check"
+    size: int = Field(30, ge=1, le=10_000)
+
+
 Correction = (
     Answer
     | Accept
@@ -82,6 +92,7 @@ Correction = (
     | Merge
     | Split
     | Verify
+    | SpotCheck
     | Undo
     | Rollback
 )

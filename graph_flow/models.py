@@ -16,10 +16,9 @@ from ..backends.protocols import Detector, VisionModel
 from ..backends.providers import PROVIDERS
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError
-from .settings import HOSTED_CALLS, Settings
+from .settings import HOSTED_CALLS, LOCAL_MODEL, Settings
 from .store import Store
 
-LOCAL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""
 

@@ -5,6 +5,7 @@ from typing import Self
 from uuid import uuid4
 
 from ..backends.asker import Progress
+from ..memory.answering import Recollection, recall
 from ..memory.errors import ConflictError, InputError
 from ..memory.operations import Configure
 from ..memory.projection import scene_graph
@@ -114,6 +115,12 @@ class Session:
         if claim is not None and not entries:
             memory.claims.named(claim)
         return entries
+
+    def ask(self, question: str) -> Recollection:
+        """Answer from the memory as it now stands, with the claims that say so."""
+        if not (memory := self.memory).opened:
+            raise InputError("the session has not read its video yet: resume it first")
+        return recall(memory, question)
 
     def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
         return self.apply(Answer(question=question, value=value), supervisor=supervisor)

@@ -13,12 +13,14 @@ from pydantic import (
     model_validator,
 )
 
-from ..agents.method import PRESETS, Method
+from ..agents.method import FITTED, PRESETS, Method
+from ..backends.local_detector import DEFAULT_DETECTOR
 from ..backends.providers import PROVIDERS, without_keys
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
 from ..memory.record import Json, Record
 
+LOCAL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 HOSTED_CALLS = 1000
 """The budget of a session that sets none."""
 
@@ -70,6 +72,16 @@ class Choice(Record):
     )
     model: Name = Field(None, description="This verifier's vision model.")
     base_url: Url = Field(None, description="The address of this verifier's server.")
+
+
+def _uses_default_models(values: Json) -> bool:
+    own = [values.get(verifier) for verifier in VERIFIERS]
+    choices = [values, *(dict(choice) for choice in own if isinstance(choice, dict | Choice))]
+    return values.get("detector") in (None, "", DEFAULT_DETECTOR) and all(
+        str(choice.get("backend") or "local").strip().lower() == "local"
+        and choice.get("model") in (None, "", LOCAL_MODEL)
+        for choice in choices
+    )
 
 
 class Settings(Record):
@@ -124,8 +136,9 @@ class Settings(Record):
     @classmethod
     def _start_from_preset(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(method := values.get("method") or {}, dict):
-            preset = str(values.get("preset")).strip().lower()
-            return values | {"method": PRESETS.get(preset, {}) | method}
+            preset = str(values.get("preset", "default")).strip().lower()
+            fitted = FITTED if preset == "default" and _uses_default_models(values) else {}
+            return values | {"method": fitted | PRESETS.get(preset, {}) | method}
         return values
 
     @model_validator(mode="after")

@@ -28,7 +28,7 @@ PLACES: dict[str, tuple[str, ...]] = {
     for name in model.model_fields
 }
 """Each setting by its flat name, which is the same in a file, a variable and a flag."""
-EMPTIABLE = ("max_calls", "method_window_seconds")
+EMPTIABLE = ("max_calls", "method_window_seconds", "method_settled_at")
 """TOML and the environment have no null, so for these numbers `none` stands for it."""
 
 
@@ -43,8 +43,9 @@ def change_settings(
     """A session's settings after a deliberate change, which the environment never is."""
     if not any(layers := [_from_file(config), _layer(flags or {})]):
         return current
-    preset = Settings(preset=current.preset).to_json()["method"]
     values = current.to_json()
+    # What came with the preset or with the models goes with them.
+    preset = Settings.checked(values | {"method": {}}).to_json()["method"]
     values["method"] = {name: v for name, v in values["method"].items() if v != preset[name]}
     changed = _settle(_layer(values), layers)
     if changed.ontology != current.ontology:

@@ -7,6 +7,7 @@ from ..backends.protocols import Usage
 from ..memory.claims import Status as ClaimStatus
 from ..memory.record import Record
 from ..memory.state import Memory
+from .assurance import SpotCheckResult, expected_errors, spot_check
 from .store import SessionRow
 
 STOPPED = "stopped before it finished"
@@ -20,6 +21,9 @@ class Status(Record):
     questions: int
     probes: int
     model_calls: int
+    expected_errors: float
+    """How many of the claims that stand are probably wrong."""
+    spot_check: SpotCheckResult | None
     video: str
     created: str
     usage: dict[str, Usage]
@@ -42,6 +46,8 @@ def status_of(row: SessionRow, memory: Memory, usage: dict[str, Usage], working:
             "questions": claims["escalated"],
             "probes": sum(spent.probes for spent in usage.values()),
             "model_calls": sum(spent.calls for spent in usage.values()),
+            "expected_errors": expected_errors(memory),
+            "spot_check": spot_check(memory),
             "video": Path(row.request["video"]).name,
             "created": row.created,
             "usage": usage,

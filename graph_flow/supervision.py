@@ -15,6 +15,7 @@ from ..memory.operations import Configure, Operation, Schedule
 from ..memory.operations.base import live_claim
 from ..memory.questions import decision_for
 from ..memory.state import Memory
+from .assurance import draw_sample
 from .edits import (
     AddAttribute,
     AddEntity,
@@ -23,6 +24,7 @@ from .edits import (
     Edit,
     Rewrite,
     Rollback,
+    SpotCheck,
     Undo,
     Verify,
 )
@@ -51,6 +53,8 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
         return [edit]
     if isinstance(edit, Configure) or not memory.built:
         raise InputError("the memory is still being built: wait, or resume the session")
+    if isinstance(edit, SpotCheck):
+        return [*draw_sample(memory, edit.size)]
     operation = _as_operation(memory, edit)
     after = tried(memory, operation)
     if isinstance(operation, Undo | Rollback) or not (changed := changed_claims(memory, after)):
@@ -72,7 +76,7 @@ def tried(memory: Memory, operation: Operation) -> Memory:
     return commit(memory, trial)
 
 
-def _as_operation(memory: Memory, edit: Edit) -> Operation:
+def _as_operation(memory: Memory, edit: Answer | Verify | Operation) -> Operation:
     """Whatever is matched loosely is matched here, so that a stored operation is exact."""
     match edit:
         case Answer():

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from . import lexicon
 from .claims import Claim, Status
+from .errors import InputError
 from .projection import scene_graph
 from .questions import statement
 from .record import Record
@@ -18,6 +19,7 @@ from .scene import Entity, Relation
 from .state import Memory
 
 DOES_NOT_KNOW = "The memory does not know."
+LONGEST_QUESTION = 500
 PEOPLE = ("person", "people", "someone", "somebody", "anyone", "anybody")
 YES_OR_NO = ("is", "are", "was", "were", "does", "do", "did", "has", "have")
 IRREGULAR = {
@@ -145,6 +147,8 @@ class _Reading:
 
 
 def recall(memory: Memory, question: str) -> Recollection:
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"a question may have at most {LONGEST_QUESTION} characters")
     reading = _Reading(memory, question)
     opening = reading.words[:2]
     unanswerable = opening[:1] == ["why"] or (opening[:1] == ["how"] and opening != ["how", "many"])

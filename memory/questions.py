@@ -8,7 +8,7 @@ from .claims import UNKNOWN_LABEL, Claim
 from .errors import ConflictError, InputError
 from .geometry import Box
 from .operations import Accept, Reject, Rewrite
-from .record import Json, Record
+from .record import Record
 from .sightings import sightings
 from .state import Memory
 
@@ -69,15 +69,7 @@ class Queue(Sequence[Claim]):
 
 def queue(memory: Memory) -> Queue:
     """The claims that wait for a person, most useful first."""
-    claims, links = memory.stored["claims"].values(), memory.stored["relations"]
-    gone = {c["about"] for c in claims if c["status"] == "rejected" and c["type"] == "exist"}
-
-    def retired(row: Json) -> bool:
-        if row["type"] != "rel":
-            return row["about"] in gone
-        return links[row["about"]]["subject"] in gone or links[row["about"]]["object"] in gone
-
-    waiting = [row for row in claims if row["status"] == "escalated" and not retired(row)]
+    waiting = [row for row in memory.standing_rows() if row["status"] == "escalated"]
     return Queue(memory, [row["id"] for row in sorted(waiting, key=lambda row: -row["priority"])])
 
 

@@ -138,8 +138,21 @@ class Memory:
     def status_of(self, claim: Claim) -> Status:
         return "rejected" if self.is_retired(claim) else claim.status
 
+    def standing_rows(self) -> list[Json]:
+        """The claims that are neither rejected nor retired. Unparsed, for speed."""
+        claims, links = self.stored["claims"].values(), self.stored["relations"]
+        gone = {c["about"] for c in claims if c["status"] == "rejected" and c["type"] == "exist"}
+
+        def retired(row: Json) -> bool:
+            if row["type"] != "rel":
+                return row["about"] in gone
+            return links[row["about"]]["subject"] in gone or links[row["about"]]["object"] in gone
+
+        return [row for row in claims if row["status"] != "rejected" and not retired(row)]
+
     def status_counts(self) -> dict[Status, int]:
-        counts = Counter(self.status_of(claim) for claim in self.claims.values())
+        counts = Counter(row["status"] for row in self.standing_rows())
+        counts["rejected"] = len(self.claims) - counts.total()
         return {status: counts[status] for status in get_args(Status)}
 
     def due_claims(self) -> list[Claim]:

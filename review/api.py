@@ -16,6 +16,7 @@ from ..graph_flow.exporting import FORMATS
 from ..graph_flow.session import Session
 from ..graph_flow.status import Status
 from ..graph_flow.supervision import supervisor_name
+from ..memory.answering import Recollection
 from ..memory.errors import InputError
 from ..memory.operations.base import require_frame
 from ..memory.record import Record
@@ -120,6 +121,11 @@ def questions(
 @router.get("/{session}/claim")
 def claim(memory: TheMemory, id: str) -> Card:
     return card_for(memory, memory.claims.named(id))
+
+
+@router.get("/{session}/ask")
+def ask(session: TheSession, question: str) -> Recollection:
+    return session.ask(question)
 
 
 @router.get("/{session}/scene")

@@ -94,7 +94,7 @@ def _step(memory: Memory, entries: list[Json], claim: str | None) -> Step:
     entries = sorted(entries, key=lambda e: e is not first if by_person else _keeps_graph(e))
     lines = tuple(islice((n for e in entries for n in _lines(memory, e, claim)), MOST_LINES))
     summary = lines[0].text if lines else first["operation"]
-    if len(lines) > 1 and (not by_person or first["operation"] == "schedule"):
+    if len(lines) > 1 and (not by_person or first["operation"] in ("schedule", "escalate")):
         most, *others = (f"{VERBS.get(kind, kind)} {n}" for kind, n in counts.most_common())
         summary = ", ".join([f"{most} claim{'s' * (max(counts.values()) > 1)}", *others])
     return Step(

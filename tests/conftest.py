@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from impact_cycle import Session, Settings
+from impact_cycle.agents import method
 from impact_cycle.graph_flow import models
 from tests import scripted
 
@@ -55,6 +56,9 @@ def world(monkeypatch):
     world = SimpleNamespace(model=scripted.ScriptedModel(), detector=scripted.ScriptedDetector())
     monkeypatch.setattr(models, "LocalVisionModel", lambda *_: world.model)
     monkeypatch.setattr(models, "LocalDetector", lambda *_: world.detector)
+    # The shipped weights were fitted to the real models, and say nothing of these.
+    for name in list(method.FITTED):
+        monkeypatch.delitem(method.FITTED, name)
     return world
 
 

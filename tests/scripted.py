@@ -18,7 +18,7 @@ from impact_cycle.video.pictures import crop
 
 WIDTH, HEIGHT, FRAMES = 320, 180, 50
 COLOURS = {"person": (220, 30, 30), "bicycle": (30, 200, 30), "car": (30, 30, 220)}
-TRUTHS = {"person": {"standing"}, "bicycle": {"green", "bike"}, "car": {"blue"}}
+TRUTHS = {"person": {"standing", "man"}, "bicycle": {"green", "bike"}, "car": {"blue"}}
 TRUE_RELATIONS = {("person", "riding", "bicycle")}
 
 
@@ -101,8 +101,7 @@ def thing_in(frame, box):
 
 class ScriptedDetector:
     name = "scripted detector"
-    # Such a detector gives no second opinion, which leaves the verdicts to the scripted model.
-    open_vocabulary = True
+    open_vocabulary = False
 
     def __init__(self):
         self.mistakes = {}
@@ -162,6 +161,7 @@ class ScriptedModel:
 def main():
     """SCRIPTED holds JSON: what the model is `unsure_of`, and the call to `die_at`."""
     from impact_cycle import cli
+    from impact_cycle.agents import method
     from impact_cycle.graph_flow import models
 
     setup = json.loads(os.environ.get("SCRIPTED", "{}"))
@@ -175,6 +175,7 @@ def main():
                 os.kill(os.getpid(), signal.SIGKILL)
 
     model.before_call = count
+    method.FITTED.clear()
     models.LocalVisionModel = lambda *_: model
     models.LocalDetector = lambda *_: ScriptedDetector()
     sys.exit(cli.main())

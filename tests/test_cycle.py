@@ -3,6 +3,7 @@
 import pytest
 
 from impact_cycle import BackendError, ConflictError, InputError, Session
+from impact_cycle.backends.local_detector import DEFAULT_DETECTOR
 from impact_cycle.backends.protocols import Answer, Detection
 from impact_cycle.contracts.authority import VERIFIERS
 from tests.scripted import draw, street, street_graph, write_video
@@ -229,3 +230,46 @@ def test_an_unusable_backend_fails_the_run_which_resumes(world, street_video):
     world.model.before_call = lambda probe: None
     assert (session.resume().state, session.status().error) == ("done", None)
     assert len(world.model.asked) == len(set(world.model.asked))
+
+
+@pytest.fixture
+def detr(world):
+    """The scripted detector, trusted as the default one is."""
+    world.detector.name = DEFAULT_DETECTOR
+    return world
+
+
+def looked_at(world):
+    return {
+        view.subjects
+        for probe in world.model.asked
+        for view in probe.views
+        if "color" not in probe.question
+    }
+
+
+def test_the_detector_spares_a_close_look_at_what_it_confirms_and_corrects_the_rest(detr, start):
+    session = start(street_graph(car="bus") | {"relations": []}, method={"temporal_probes": 0})
+    assert [entity.label for entity in session.graph().entities] == ["person", "bicycle", "car"]
+    assert looked_at(detr) == {(), (street(0)["car"],)}
+    assert session.status().state == "done"
+
+
+def test_the_detector_has_no_say_on_a_label_that_it_does_not_know(detr, start):
+    session = start(street_graph(car="hovercraft"))
+    assert "detector" not in {item.source for item in session.memory.evidence_for("c6")}
+
+
+def test_a_weak_detection_is_listed_and_judged_without_a_close_look(detr, start):
+    detr.detector.phantoms = [Detection(label="dog", score=0.6, box=(150, 5, 200, 40))]
+    session = start()
+    assert (len(session.memory.entities), len(session.graph().entities)) == (4, 3)
+    assert ((150, 5, 200, 40),) not in looked_at(detr)
+
+
+def test_a_relation_is_not_rejected_under_a_doubtful_label(world, start):
+    session = start(
+        street_graph(person="bench"), method={"rewrite_at": 1, "reject_at": 0.84, "accept_at": 1}
+    )
+    assert session.memory.claims["c2"].status == "escalated"
+    assert session.memory.claims["c8"].status != "rejected"

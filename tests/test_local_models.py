@@ -12,7 +12,7 @@ from impact_cycle.backends.local_runtime import loaded
 from impact_cycle.backends.local_vision import LocalVisionModel
 from impact_cycle.backends.protocols import Probe
 from impact_cycle.contracts.authority import VERIFIERS
-from impact_cycle.graph_flow.models import LOCAL_MODEL
+from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.prompts import prompt
 from impact_cycle.video.pictures import View
 from impact_cycle.video.reader import open_source

@@ -221,3 +221,23 @@ def test_the_list_of_sessions_is_live(visit, start):
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(session.id))
     expect(page.locator("#question")).to_be_visible()
+
+
+def test_asking_the_memory_and_a_spot_check(visit, world, start):
+    session = start(street_graph())
+    page = visit(session, "memory")
+    expect(page.locator("#header")).to_contain_text("error left")
+    page.keyboard.press("/")
+    page.get_by_label("Question").fill("What is the person riding?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".recollection strong")).to_have_text("Bicycle")
+    page.locator(".recollection button").click()
+
+    page.keyboard.press("p")
+    page.get_by_role("button", name="Start a spot check").click()
+    page.wait_for_selector("#question")
+    assert asked(page) == session.questions()[0].claim
+    page.keyboard.press("y")
+    expect(page.locator("nav b")).to_have_text("8")
+    page.keyboard.press("p")
+    expect(page.locator("dialog")).to_contain_text("0 of 1 wrong, 8 still open")

@@ -91,7 +91,7 @@ def test_grounding_dino_reads_a_long_list_in_parts_and_names_boxes_by_their_best
         "[CLS] hot dog . dog . st bern ##ard . [SEP]",
         "[CLS] cat . traffic light . [SEP]",
     ]
-    assert (found.label, found.score, found.box) == ("St. Bernard", 0.7, (80, 72, 240, 108))
+    assert (found.label, found.score, found.box) == ("St. Bernard", 0.5, (80, 72, 240, 108))
 
 
 def test_the_default_detector_is_known_without_loading_it(monkeypatch):

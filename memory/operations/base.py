@@ -33,7 +33,7 @@ def live_claim(memory: Memory, key: str) -> Claim:
 
 
 def require_live_entity(memory: Memory, entity: str) -> None:
-    memory.entities.named(entity)
+    memory.entities.require(entity)
     if (existence := memory.claim_of("exist", entity)).status == "rejected":
         raise InputError(f"entity {entity} is rejected: accept its claim {existence.id} first")
 

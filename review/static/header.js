@@ -1,5 +1,7 @@
 // The bar above every view, and the banner that says when something is wrong.
 
+import { askMemory } from "./asking.js";
+import { errorsLeft, offerSpotCheck } from "./assurance.js";
 import { form } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
 import { chooseExport } from "./exporting.js";
@@ -53,6 +55,12 @@ function controls(session, { views, viewName, undo, help }) {
     h("nav", {}, tabs),
     activity(session),
     progressBar(status),
+    button(errorsLeft(status), () => offerSpotCheck(session), {
+      key: "P",
+      kind: "quiet",
+      title: "How many errors are left, and a spot check",
+    }),
+    button("Ask", () => askMemory(session), { key: "/", title: "Ask the memory a question" }),
     button("Undo", undo, {
       key: "U",
       disabled: !last,

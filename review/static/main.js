@@ -1,5 +1,7 @@
 // The page's entry: which view the address names, and the keys that work in all of them.
 
+import { askMemory } from "./asking.js";
+import { offerSpotCheck } from "./assurance.js";
 import { fill, h } from "./dom.js";
 import { chooseExport } from "./exporting.js";
 import { drawHeader } from "./header.js";
@@ -32,6 +34,8 @@ function bindings() {
         help: `Go to ${title}`,
         run: () => (location.hash = session.link(name)),
       })),
+      { keys: ["/"], help: "Ask the memory", run: () => askMemory(session) },
+      { keys: ["P"], help: "Errors left, and spot check", run: () => offerSpotCheck(session) },
       { keys: ["D"], help: "Export", run: () => chooseExport(session) },
     );
   }

@@ -31,6 +31,12 @@ export class Session {
   get = (path, query) => json(this.address(path, query));
   link = (view) => `#/${encodeURIComponent(this.id)}/${view}`;
 
+  /** Show a view from its start, also if it is the one on screen. */
+  open(view) {
+    if (location.hash === this.link(view)) dispatchEvent(new Event("hashchange"));
+    else location.hash = this.link(view);
+  }
+
   get revision() {
     return this.overview.status.revision;
   }
