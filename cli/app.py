@@ -25,3 +25,9 @@ StoreOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+SupervisorOption = Annotated[
+    str | None,
+    typer.Option(
+        envvar="IMPACT_CYCLE_SUPERVISOR", help="Your name for the log. Default: your login."
+    ),
+]

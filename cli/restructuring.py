@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..memory.errors import InputError
-from .app import JsonOption, SessionId, StoreOption, app
-from .supervising import NewOption, SupervisorOption, apply_edit
+from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
+from .supervising import NewOption, apply_edit
 
 EntityId = Annotated[str, typer.Argument(metavar="ENTITY", help="An entity's id.")]
 RelationId = Annotated[str, typer.Argument(metavar="RELATION", help="A relation's id.")]

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .app import JsonOption, StoreOption, app
-from .supervising import SupervisorOption
+from .app import JsonOption, StoreOption, SupervisorOption, app
 from .terminal import print_json, say, stop_on_interrupt
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .app import JsonOption, SessionId, StoreOption, app
+from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .settings_options import (
     BackendOption,
     BaseUrlOption,
@@ -18,7 +18,6 @@ from .settings_options import (
     SetOption,
     given,
 )
-from .supervising import SupervisorOption
 
 
 @app.command()

@@ -5,15 +5,7 @@ from typing import Annotated
 import typer
 
 from ..memory.errors import InputError
-from .app import JsonOption, SessionId, StoreOption, app
-
-SupervisorOption = Annotated[
-    str | None,
-    typer.Option(
-        envvar="IMPACT_CYCLE_SUPERVISOR", help="Your name for the log. Default: your login."
-    ),
-]
-
+from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 
 ClaimId = Annotated[str, typer.Argument(metavar="CLAIM", help="A claim's id: see `claims`.")]
 NewOption = Annotated[

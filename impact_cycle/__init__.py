@@ -1,4 +1,4 @@
-"""IMPACT-CYCLE's public names. docs/python.md lists what is promised of them.
+"""IMPACT-CYCLE's public names. docs/interface.md lists what is promised of them.
 
 They load on first use, so that `impact-cycle --help` does not wait for LangGraph.
 """

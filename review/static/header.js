@@ -60,7 +60,7 @@ function controls(session, { views, viewName, undo, help }) {
       kind: "quiet",
       title: "How many errors are left, and a spot check",
     }),
-    button("Ask", () => askMemory(session), { key: "/", title: "Ask the memory a question" }),
+    button("Ask", () => askMemory(session), { key: "K", title: "Ask the memory a question" }),
     button("Undo", undo, {
       key: "U",
       disabled: !last,

@@ -34,7 +34,7 @@ function bindings() {
         help: `Go to ${title}`,
         run: () => (location.hash = session.link(name)),
       })),
-      { keys: ["/"], help: "Ask the memory", run: () => askMemory(session) },
+      { keys: ["K"], help: "Ask the memory", run: () => askMemory(session) },
       { keys: ["P"], help: "Errors left, and spot check", run: () => offerSpotCheck(session) },
       { keys: ["D"], help: "Export", run: () => chooseExport(session) },
     );
