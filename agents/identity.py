@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..backends.protocols import Detection
+from ..memory import lexicon
 from ..memory.footage import Footage
 from ..memory.geometry import Box, area, covered, intersection, iou, rounded, size
 from ..memory.ontology import Ontology
@@ -21,6 +22,8 @@ DUPLICATE_OVERLAP, RIVAL_OVERLAP, NESTED = 0.6, 0.85, 0.92
 # new one, elsewhere in the shot, and in another shot.
 LIKE_IN_PLACE, LIKE_IN_SHOT, LIKE_ACROSS_CUT = 0.4, 0.62, 0.9
 IN_PLACE = 0.25
+LIKE_RENAMED, RENAMED_IN_PLACE = 0.75, 0.4
+"""What it takes to be one object although the detector has changed its word for it."""
 
 
 @dataclass
@@ -33,6 +36,19 @@ class Thing:
     score: float
     boxes: list[FrameBox] = field(default_factory=list)
     look: Points | None = None
+    misnamed: bool = False
+    """Whether the detector was sure of two different names for it."""
+
+    @property
+    def is_person(self) -> bool:
+        return lexicon.kind_of(self.labels[0]) == "person"
+
+    def absorb(self, new: "Thing", firm_score: float) -> None:
+        if set(new.labels).isdisjoint(self.labels):
+            self.misnamed |= min(new.score, self.score) >= firm_score
+            self.labels = new.labels if new.score > self.score else self.labels
+        self.boxes += new.boxes
+        self.look, self.score = new.look, max(self.score, new.score)
 
     @property
     def best(self) -> FrameBox:
@@ -69,7 +85,6 @@ def match(
     copy: WorkingCopy, frame: int, found: Sequence[Thing], known: Sequence[Thing]
 ) -> dict[int, Thing]:
     """For each new sighting that is a known thing, by its index, that thing."""
-    known = [thing for thing in known if any(set(thing.labels) & set(f.labels) for f in found)]
     expected = _expected_boxes(copy, frame, known)
     for thing in (*sorted(known, key=lambda thing: thing.boxes[-1].frame), *found):
         if thing.look is None:
@@ -102,9 +117,11 @@ def _expected_boxes(copy: WorkingCopy, frame: int, known: Sequence[Thing]) -> di
 
 
 def _affinity(new: Thing, old: Thing, expected: Box | None) -> float:
-    if not set(new.labels) & set(old.labels) or new.look is None or old.look is None:
+    if new.is_person != old.is_person or new.look is None or old.look is None:
         return 0.0
     likeness = float(new.look @ old.look)
     overlap = iou(new.boxes[0].box, expected) if expected else 0.0
+    if set(new.labels).isdisjoint(old.labels):
+        return overlap / 2 if likeness >= LIKE_RENAMED and overlap >= RENAMED_IN_PLACE else 0.0
     needed = LIKE_IN_PLACE if overlap >= IN_PLACE else LIKE_IN_SHOT if expected else LIKE_ACROSS_CUT
     return likeness + overlap / 2 if likeness >= needed else 0.0

@@ -71,8 +71,7 @@ def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]
         matched = match(asker.copy, frame, found, things)
         for index, new in enumerate(found):
             if old := matched.get(index):
-                old.boxes += new.boxes
-                old.look, old.score = new.look, max(old.score, new.score)
+                old.absorb(new, method.firm_score)
             else:
                 new.id = next(ids)
                 things.append(new)
@@ -90,16 +89,21 @@ def _favourite(answer: Answer, options: dict[str, str]) -> tuple[str, float]:
 
 
 def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) -> dict[str, str]:
-    """The detector's word settles most labels. The model picks where it stands for several."""
+    """The detector's word settles most labels.
+
+    The model picks where that word stands for several, or where the detector contradicted itself.
+    """
     ontology = memory.ontology
-    open_ = {t.id: label_probe(ontology, _close_up(t)) for t in firm if t.labels[1:]}
-    answers = asker.ask(list(open_.values()), "Naming objects")
-    return {
-        t.id: _favourite(answers[open_[t.id]], {lexicon.senses(x)[0]: x for x in t.labels})[0]
-        if t.id in open_
-        else t.labels[0]
-        for t in things
-    }
+    objects = [label for label in ontology.labels if lexicon.kind_of(label) != "person"]
+    labels = {thing.id: thing.labels[0] for thing in things}
+    open_ = [thing for thing in firm if thing.labels[1:] or thing.misnamed]
+    probes = {thing.id: label_probe(ontology, _close_up(thing)) for thing in open_}
+    answers = asker.ask(list(probes.values()), "Naming objects")
+    for thing in open_:
+        choices = [*thing.labels, *(objects if thing.misnamed else ())]
+        options = {lexicon.senses(label)[0]: label for label in choices}
+        labels[thing.id], _ = _favourite(answers[probes[thing.id]], options)
+    return labels | {key: memory.label_of(key) for key in labels if key in memory.entities}
 
 
 def _prominent(memory: Memory, things: list[Thing], method: Method) -> list[Thing]:

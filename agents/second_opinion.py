@@ -51,7 +51,8 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
         for found in sorted(there, key=lambda found: found.score)
         for value in meanings(found.label)
     }
-    if not chances:
+    # In its own graph, a label that the detector did not give was chosen over its word.
+    if not chances or not (label in chances or memory.header["imported"] or claim.rewrites):
         return None
     return evidence(
         role, claim, chances.pop(label, 0.0), reason, chances, (seen.frame,), "detector"

@@ -273,3 +273,18 @@ def test_a_relation_is_not_rejected_under_a_doubtful_label(world, start):
     )
     assert session.memory.claims["c2"].status == "escalated"
     assert session.memory.claims["c8"].status != "rejected"
+
+
+def test_an_object_for_which_the_detector_changes_its_word_is_one_and_the_model_names_it(
+    detr, start
+):
+    words, detect = iter(["motorcycle", "skateboard", "motorcycle"]), detr.detector.detect
+
+    def fickle(picture, labels):
+        detr.detector.mistakes = {"bicycle": next(words)}
+        return detect(picture, labels)
+
+    detr.detector.detect = fickle
+    graph = start().graph()
+    assert sorted(entity.label for entity in graph.entities) == ["bicycle", "car", "person"]
+    assert ("person", "ride", "bicycle") in triples(graph)

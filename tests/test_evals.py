@@ -10,6 +10,7 @@ from pytest import approx
 
 from impact_cycle import InputError
 from impact_cycle.agents.method import Method
+from impact_cycle.evals import supervisors
 from impact_cycle.evals.calibration import calibrate
 from impact_cycle.evals.cases import Case, find_cases
 from impact_cycle.evals.examples import Example
@@ -145,7 +146,8 @@ def test_a_model_that_is_always_right_mends_every_seeded_error(cli, world, label
     assert len(world.model.asked) == calls
 
 
-def test_the_oracle_mends_what_a_blind_model_cannot(cli, world, labelled, tmp_path):
+def test_the_oracle_mends_what_a_blind_model_cannot(cli, world, labelled, tmp_path, monkeypatch):
+    monkeypatch.setitem(supervisors.ERROR_RATES, "fallible", 0.5)
     world.model.unsure_of = {"car", "bicycle"}
     options = "--start", "labels", "--no-compare", "--ask", "1", "--json"
     stages = cli("eval", labelled, "-o", tmp_path, *options).json()["starts"]["labels"]["stages"]
@@ -223,11 +225,10 @@ def test_calibration_learns_whom_to_believe():
 
 def test_calibrate_fits_to_a_stores_answers_and_writes_a_settings_file(cli, world, start, tmp_path):
     assert "too little" in cli("calibrate", "-o", tmp_path / "fitted.toml").err
-    cautious = {"accept_at": 1, "reject_at": 0, "rewrite_at": 1, "rounds": 1, "weights": {}}
     for label in ("bus", "train", "truck", "boat", "airplane"):
-        session = start(street_graph(car=label), method=cautious)
-        session.answer("q-c2", "yes")
-        session.answer("q-c6", "car")
+        session = start(street_graph(car=label))
+        session.apply({"op": "accept", "claim": "c2"})
+        session.apply({"op": "rewrite", "claim": "c6", "value": "car"})
     fitted = cli("calibrate", "-o", tmp_path / "fitted.toml", "--json").json()
     assert fitted["claims"] == 10
     assert (

@@ -13,6 +13,8 @@ DYNAMIC_SPEED = 0.05
 """Picture widths a second above which a stretch counts as moving."""
 SHORTEST_PAUSE = 2.0
 """Seconds. A shorter rest belongs to the movement around it."""
+CLOSEST_KEYFRAMES = 0.3
+"""Seconds. The end of one segment and the start of the next show the same thing."""
 LONGEST_MOVEMENT = 10.0
 """Seconds. Three keyframes say little of a longer one, so it is cut into equal parts."""
 
@@ -70,7 +72,7 @@ def pick_keyframes(footage: Footage, budget: int, window_seconds: float | None) 
     for index, preferred in middles.items():
         others = sorted(set(edges.get(index, ())) - set(preferred))
         if window_seconds and len(preferred) < budget:
-            chosen += _furthest_apart(preferred, others, budget)
+            chosen += _furthest_apart(footage, preferred, others, budget)
         else:
             chosen += _evenly(preferred if window_seconds else sorted(preferred + others), budget)
     return tuple(sorted(chosen))
@@ -82,9 +84,16 @@ def _evenly(frames: list[int], count: int) -> list[int]:
     ]
 
 
-def _furthest_apart(taken: list[int], others: list[int], count: int) -> list[int]:
-    taken, others = list(taken), list(others)
-    while others and len(taken) < count:
-        taken.append(max(others, key=lambda frame: min(abs(frame - t) for t in taken)))
-        others.remove(taken[-1])
+def _furthest_apart(footage: Footage, taken: list[int], others: list[int], count: int) -> list[int]:
+    taken = list(taken)
+
+    def distance(frame: int) -> float:
+        return min(abs(footage.time_of(frame) - footage.time_of(other)) for other in taken)
+
+    while (
+        others
+        and len(taken) < count
+        and distance(best := max(others, key=distance)) >= CLOSEST_KEYFRAMES
+    ):
+        taken.append(best)
     return taken
