@@ -6,7 +6,7 @@ from itertools import count
 from ..backends.asker import Asker
 from ..backends.protocols import Answer
 from ..memory import lexicon
-from ..memory.geometry import area
+from ..memory.geometry import Box, area
 from ..memory.operations import Initialise
 from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
 from ..memory.state import Memory
@@ -166,13 +166,25 @@ def _relate(
         for pair in neighbours(f, boxes[f], memory.ontology)
         if (f, frozenset((pair.subject, pair.object))) not in busy
     ]
-    return _spans(memory, sorted(held, key=lambda item: item[0].frame))
+    return _spans(memory, boxes, sorted(held, key=lambda item: item[0].frame))
 
 
-def _spans(memory: Memory, held: list[tuple[Pair, str]]) -> tuple[Relation, ...]:
-    """What holds on keyframes that follow each other is one relation, also across windows."""
-    keyframes = memory.footage.keyframes
-    previous = dict(zip(keyframes[1:], keyframes, strict=False))
+def _spans(
+    memory: Memory, boxes: dict[int, dict[str, Box]], held: list[tuple[Pair, str]]
+) -> tuple[Relation, ...]:
+    """A relation goes on, also across windows, until a cut or until its pair is seen without it."""
+    footage = memory.footage
+
+    def seen(entity: str, frame: int) -> bool:
+        known = memory.entities.get(entity)
+        return entity in boxes.get(frame, ()) or bool(known and known.box_at(frame))
+
+    def unbroken(pair: Pair, since: int) -> bool:
+        between = (frame for frame in footage.keyframes if since < frame < pair.frame)
+        return footage.segment_of(since).shot == footage.segment_of(pair.frame).shot and not any(
+            seen(pair.subject, frame) and seen(pair.object, frame) for frame in between
+        )
+
     latest = {
         (link.subject, claim.value, link.object): Relation(**dict(link), predicate=claim.value)
         for link in memory.relations.values()
@@ -182,7 +194,7 @@ def _spans(memory: Memory, held: list[tuple[Pair, str]]) -> tuple[Relation, ...]
     relations: dict[str, Relation] = {}
     for pair, predicate in held:
         key = pair.subject, predicate, pair.object
-        if key in latest and latest[key].end == previous.get(pair.frame):
+        if key in latest and unbroken(pair, latest[key].end):
             latest[key] = latest[key].model_copy(update={"end": pair.frame})
         else:
             latest[key] = Relation(

@@ -186,7 +186,7 @@ def test_the_probes_of_one_bad_reply_are_asked_again(run, provider, finish):
 
 
 def test_a_refused_keyframe_is_not_an_empty_scene(cli, provider, backend, street_video):
-    provider.fail(Fault(finish="refuse"), times=2)
+    provider.fail(Fault(finish="refuse"), times=6)  # Each of the three keyframes, twice.
     status = cli("run", street_video, "--backend", backend, "--json").json()
     assert status["state"] == "failed" and "refused" in status["error"]
     assert cli("resume", status["session"], "--json").json()["claims"]["accepted"] >= 6
