@@ -97,7 +97,7 @@ def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) 
     objects = [label for label in ontology.labels if lexicon.kind_of(label) != "person"]
     labels = {thing.id: thing.labels[0] for thing in things}
     open_ = [thing for thing in firm if thing.labels[1:] or thing.misnamed]
-    probes = {thing.id: label_probe(ontology, _close_up(thing)) for thing in open_}
+    probes = {thing.id: label_probe(ontology, _close_up(thing), thing.labels[0]) for thing in open_}
     answers = asker.ask(list(probes.values()), "Naming objects")
     for thing in open_:
         choices = [*thing.labels, *(objects if thing.misnamed else ())]

@@ -35,14 +35,17 @@ class Check:
     """The claim value that each of the probe's options stands for."""
 
 
-def label_probe(ontology: Ontology, views: tuple[View, ...]) -> Probe:
+def label_probe(ontology: Ontology, views: tuple[View, ...], label: str) -> Probe:
+    # Asked for "the object", a model looks past the child and names the ball in its hands.
+    people = [name for name in ontology.labels if lexicon.kind_of(name) == "person"]
+    question = prompt("label_person" if label in people and people[1:] else "label")
     options: dict[str, tuple[str, ...]] = {
         lexicon.senses(label)[0]: () for label in ontology.labels
     }
     for label in ontology.labels:
         name, *others = ontology.words_for(label)
         options[name] += tuple(word for word in others if word not in options)
-    return Probe(views, prompt("label"), (*options, NONE_OF_THESE), synonyms=options)
+    return Probe(views, question, (*options, NONE_OF_THESE), synonyms=options)
 
 
 def attribute_probe(views: tuple[View, ...], name: str, thing: str, values: Sequence[str]) -> Probe:
@@ -78,7 +81,7 @@ def check_for(memory: Memory, claim: Claim, views: tuple[View, ...]) -> Check:
         lexicon.senses(name)[0]: claim.value if same_thing(ontology, claim.value, name) else name
         for name in ontology.labels
     }
-    return Check(claim, label_probe(ontology, views), values)
+    return Check(claim, label_probe(ontology, views, claim.value), values)
 
 
 def same_thing(ontology: Ontology, label: str, other: str) -> bool:
