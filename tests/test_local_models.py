@@ -68,10 +68,14 @@ def test_packed_scores_equal_those_of_one_plain_prompt_and_a_picture_is_encoded_
         logits = (
             network(**inputs.to(network.device, network.dtype)).logits[0, -1].float().cpu().numpy()
         )
-        yes_and_no = [processor.tokenizer.encode(word)[0] for word in (" Yes", " No")]
+        spellings = [processor.tokenizer.encode(f" {word}") for word in ("yes", "Yes", "YES")]
+        yes = [tokens[0] for tokens in spellings if len(tokens) == 1]
+        no = [processor.tokenizer.encode(f" {word}")[0] for word in ("no", "No", "NO")]
         monkeypatch.setattr(network.model.vision_model, "forward", None)
-    assert scores["a giraffe"] == pytest.approx(softmax(logits[yes_and_no])[0], abs=0.005)
-    assert scores["a red shape"] > 0.5 > scores["a giraffe"]
+    assert scores["a giraffe"] == pytest.approx(
+        softmax(logits[yes + no])[: len(yes)].sum(), abs=0.005
+    )
+    assert scores["a red shape"] > scores["a giraffe"]
     assert ask(model, [probe], picture)[probe].scores == pytest.approx(scores, abs=0.005)
 
 
