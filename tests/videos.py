@@ -40,9 +40,11 @@ def make_video(
     muxer=None,
 ):
     """`frames` is a count or the numbers to keep. Frame n belongs at n / 25 seconds."""
+    no_delay = ":bframes=0" if isinstance(frames, int) and frames <= 2 else ""
     options = {
         "libx264": {"bf": "3", "g": "12", "b_strategy": "0", "sc_threshold": "0"},
-        "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=1"},
+        # x265 leaves the decoding stamps unset in a clip no longer than its B-frame delay.
+        "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=1" + no_delay},
         "libsvtav1": {"preset": "12"},
         "mpeg4": {"bf": "2"},
     }.get(codec, {})
