@@ -1,18 +1,18 @@
 """The one pass over the user's file: clock, cuts, motion and the working copy."""
 
 import math
+from array import array
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from ..memory.footage import Footage
 from .container import printable
+from .copy_writer import RATE, CopyWriter
 from .motion import MotionMeter
 from .reader import open_source
 from .segments import find_segments
-from .working_copy import CopyWriter
 
-SAMPLES_PER_SECOND = 5
 CLOCK_TOLERANCE = 0.001
 
 
@@ -23,23 +23,21 @@ def ingest(
     progress: Callable[[float, float | None], None] = lambda done, total: None,
 ) -> Footage:
     """Write the working copy, with the frames of `keep` in it, and describe the video."""
-    times: list[float] = []
+    times = array("d")
     samples: list[int] = []
-    meter = MotionMeter()
     with open_source(path) as source:
         frames = source.frames()
         opening = list(islice(frames, 2))
-        size = opening[0].size
+        size, meter = opening[0].size, MotionMeter(opening[0])
         copy_path.parent.mkdir(parents=True, exist_ok=True)
-        with CopyWriter(copy_path, size, still=len(opening) == 1) as writer:
+        with CopyWriter(copy_path, opening[0], still=len(opening) == 1) as writer:
             last_beat = -1
             for frame in chain(opening, frames):
                 times.append(frame.time)
-                beat = int(frame.time * SAMPLES_PER_SECOND + 1e-6)
-                meter.watch(frame, measure_flow=beat > last_beat)
-                if beat > last_beat or frame.number in keep:
-                    writer.add(frame)
-                    samples.append(frame.number)
+                beat = int(frame.time * RATE + 1e-6)
+                for kept in meter.watch(frame, beat > last_beat, frame.number in keep):
+                    writer.add(kept)
+                    samples.append(kept.number)
                     progress(frame.time, source.declared_seconds)
                 last_beat = beat
     return Footage(
@@ -49,7 +47,7 @@ def ingest(
         frames=len(times),
         clock=clock_knots(times),
         samples=tuple(samples),
-        segments=find_segments(times, meter.cuts(), meter.speeds),
+        segments=find_segments(times, meter.cuts(), meter.speeds, meter.stirs),
         keyframes=(),
         flaws=tuple(source.flaws),
     )

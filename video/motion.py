@@ -1,8 +1,11 @@
-"""The two signals that segments are made from: scene cuts and optical flow."""
+"""The signals that segments are made from: scene cuts, optical flow and small changes."""
+
+from array import array
 
 import cv2
 import numpy as np
 
+from .changes import FEWEST_PIXELS, ChangeWatch, differing
 from .reader import Pixels, SourceFrame
 
 THUMBNAIL = (96, 64)
@@ -11,35 +14,74 @@ THUMBNAIL = (96, 64)
 CUT_CHANGE, CUT_RATIO, CUT_NEIGHBOURS = 14.0, 2.5, 3
 # A small moving object should count, so speed is that of the fastest pixels.
 SPEED_PERCENTILE = 98
+FEWEST_MOVING = 30
+"""Thumbnail pixels. With fewer that differ, flow would only follow the noise."""
+DROWSY_AFTER, DROWSY_STEP = 10.0, 1.0
+"""Seconds. Once nothing has changed for this long, one frame in this time is enough."""
 
 
 class MotionMeter:
-    def __init__(self) -> None:
+    """Sees every frame, and tells which are worth keeping."""
+
+    def __init__(self, first: SourceFrame) -> None:
         self.speeds: dict[int, float] = {}
         """For each measured frame, picture widths a second since the one before."""
-        self._changes: list[float] = []
-        self._previous: Pixels | None = None
-        self._measured: tuple[float, Pixels] | None = None
+        self.stirs: list[int] = []
+        """The measured frames that show something new."""
+        self._changes = array("d")
+        self._previous = self._measured = first.upright(*THUMBNAIL)
+        self._measured_at = self._active_at = self._stirred_at = first.time
+        self._watch = ChangeWatch(self._previous)
+        self._glimpse: tuple[int, SourceFrame, Pixels] | None = None
+        """The frame that differed most since the last beat."""
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(0)
 
-    def watch(self, frame: SourceFrame, measure_flow: bool) -> None:
+    def watch(self, frame: SourceFrame, on_beat: bool, wanted: bool) -> list[SourceFrame]:
+        """The frames to keep: this one, and before it one that alone showed something."""
         thumbnail = frame.upright(*THUMBNAIL)
-        before = thumbnail if self._previous is None else self._previous
-        self._changes.append(float(cv2.absdiff(thumbnail, before).mean()))
+        self._changes.append(cv2.norm(thumbnail, self._previous, cv2.NORM_L1) / thumbnail.size)
         self._previous = thumbnail
-        if measure_flow:
-            grey = np.asarray(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY), dtype=np.uint8)
-            self.speeds[frame.number] = self._speed(frame.time, grey)
-            self._measured = frame.time, grey
+        if not on_beat:
+            if wanted:
+                self._glimpse = None
+            elif self._was_calm(frame):
+                extent = self._watch.extent(thumbnail)
+                if extent > (self._glimpse[0] if self._glimpse else 2 * FEWEST_PIXELS):
+                    self._glimpse = extent, frame, thumbnail
+            return [frame] if wanted else []
+        glimpse, self._glimpse = self._glimpse, None
+        if glimpse and not self._watch.extent(thumbnail):
+            self._measure(*glimpse[1:])
+            self._measure(frame, thumbnail)
+            return [glimpse[1], frame]
+        if self._watch.extent(thumbnail) or self._moved(thumbnail) >= FEWEST_PIXELS:
+            self._active_at = frame.time
+        drowsy = frame.time - self._active_at > DROWSY_AFTER
+        if drowsy and frame.time - self._measured_at < DROWSY_STEP - 0.01 and not wanted:
+            return []
+        self._measure(frame, thumbnail)
+        return [frame]
 
-    def _speed(self, time: float, grey: Pixels) -> float:
-        if self._measured is None:
-            return 0.0
-        then, before = self._measured
-        flow = self._flow.calc(before, grey, np.zeros((*grey.shape, 2), np.float32))
+    def _was_calm(self, frame: SourceFrame) -> bool:
+        return not self.stirs or frame.time - self._stirred_at > DROWSY_STEP
+
+    def _moved(self, thumbnail: Pixels) -> int:
+        return cv2.countNonZero(differing(thumbnail, self._measured))
+
+    def _measure(self, frame: SourceFrame, thumbnail: Pixels) -> None:
+        if self._watch.advance(thumbnail, self._measured, frame.time):
+            self.stirs.append(frame.number)
+            self._stirred_at = frame.time
+        moving = self._moved(thumbnail) >= FEWEST_MOVING
+        self.speeds[frame.number] = self._speed(thumbnail, frame.time) if moving else 0.0
+        self._measured, self._measured_at = thumbnail, frame.time
+
+    def _speed(self, thumbnail: Pixels, time: float) -> float:
+        before, after = (cv2.cvtColor(p, cv2.COLOR_RGB2GRAY) for p in (self._measured, thumbnail))
+        flow = self._flow.calc(before, after, np.zeros((*after.shape, 2), np.float32))
         shift = np.percentile(np.linalg.norm(flow, axis=2), SPEED_PERCENTILE)
-        return float(shift) / THUMBNAIL[0] / (time - then)
+        return float(shift) / THUMBNAIL[0] / (time - self._measured_at)
 
     def cuts(self) -> list[int]:
         """The first frame of every shot but the first."""

@@ -5,7 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,14 +65,22 @@ class SourceFrame:
         height = self.stored.height
         return (height, width) if self.display.transposed else (width, height)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the stored picture needs neither turning nor tone mapping."""
+        turn = replace(self.display, pixel_aspect=1.0)
+        return turn == Display() and self.stored.color_trc not in hdr.TRANSFERS
+
     def upright(self, width: int, height: int) -> Pixels:
         if self.display.transposed:
             width, height = height, width
         if self.stored.color_trc in hdr.TRANSFERS:
             pixels = hdr.tone_mapped(self.stored, width, height)
         else:
-            scaler = self.scalers[width, height]
-            scaled = scaler.reformat(self.stored, width, height, "rgb24", interpolation="AREA")
+            # Handing a frame out to threads costs more than scaling it.
+            scaled = self.scalers[width, height].reformat(
+                self.stored, width, height, "rgb24", interpolation="AREA", threads=1
+            )
             pixels = np.asarray(scaled.to_ndarray(), np.uint8)
         if self.display.transposed:
             pixels = pixels.swapaxes(0, 1)
@@ -149,20 +157,22 @@ class Source:
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         self._stream.thread_type = "AUTO"
-        last = None
+        last: float | None = None
         for packet in self._packets():
             if self._restamp and packet.dts is not None:
                 heapq.heappush(self._unused_stamps, packet.dts)
-            for last in self._decode(packet):
-                yield last
+            for frame in self._decode(packet):
+                last = frame.time
+                yield frame
         for frame in self._decode(None):
             frame.time_base = self._stream.time_base or frame.time_base
             # A frame is stored ahead of some that are shown before it. Where those were cut off,
             # it would get the number of one of them.
-            gap = (frame.time or 0) - (last.time or 0) if last else 0
+            gap = 0 if last is None else (frame.time or 0) - last
             if self._ends_early and not self._restamp and gap > 1.5 * self._step:
                 return
-            yield (last := frame)
+            last = frame.time
+            yield frame
 
     def _decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
         try:
