@@ -18,7 +18,7 @@ from ..memory.record import Json
 from .settings import Choice, Settings
 
 PREFIX = "IMPACT_CYCLE_"
-NOT_SETTINGS = ("store", "cache", "supervisor")
+NOT_SETTINGS = ("store", "cache", "media", "supervisor", "token")
 SECTIONS: dict[str, type[BaseModel]] = {"method": Method} | dict.fromkeys(VERIFIERS, Choice)
 PLACES: dict[str, tuple[str, ...]] = {
     name: (name,) for name in Settings.model_fields if name not in SECTIONS
