@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from ..backends.asker import Asker
 from ..memory.claims import Claim
@@ -26,9 +27,9 @@ def window_of(memory: Memory, frame: int, method: Method) -> int:
 
 def current_batch(memory: Memory, method: Method) -> list[Claim]:
     """The due claims of the earliest window that has any. Verifiers and arbiter see the same."""
-    due = [(window_of(memory, claim.start, method), claim) for claim in memory.due_claims()]
-    earliest = min((window for window, _ in due), default=0)
-    return [claim for window, claim in due if window == earliest]
+    for _, claims in groupby(memory.due_by_start(), lambda c: window_of(memory, c.start, method)):
+        return [memory.claims[key] for key in memory.in_order(claim.id for claim in claims)]
+    return []
 
 
 def looks_taken(memory: Memory, claim: Claim, role: str) -> int:

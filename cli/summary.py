@@ -79,7 +79,8 @@ def _print_corrections(session: Session, since: int) -> None:
 
 
 def print_status(session: Session, status: Status, store: str | None) -> None:
-    say(f"Session {status.session} ({status.video}): {status.state}", "bold")
+    state = "queued" if status.queued else status.state
+    say(f"Session {status.session} ({status.video}): {state}", "bold")
     claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
     say(f"  claims: {claims or 'none'}")
     say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")

@@ -17,6 +17,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ..graph_flow.store_address import without_password
+
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -47,7 +49,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def command(*words: str, store: str | None) -> str:
     """A line that the user can paste."""
-    return shlex.join([_program(), *words, *(["--store", store] if store else [])])
+    return shlex.join(
+        [_program(), *words, *(["--store", without_password(store)] if store else [])]
+    )
 
 
 def _program() -> str:

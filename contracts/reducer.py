@@ -38,9 +38,23 @@ def commit(memory: Memory, write: Write) -> Memory:
     return Memory(draft.stored)
 
 
+class Tried(dict[str, Any]):
+    """A sealed write that brings what it leads to, so that the reducer need not do that again."""
+
+    def __init__(self, memory: Memory, write: Write) -> None:
+        """Raises if the write is refused."""
+        super().__init__(write.sealed())
+        # From the stored form, as a replay will have it.
+        self.outcome = commit(memory, unseal(self))
+        self.log_before = memory.stored["log"]
+
+
 def reduce(stored: Json, values: Sequence[Any]) -> Json:
     memory = Memory(stored)
     for value in values:
+        if isinstance(value, Tried) and value.log_before is memory.stored["log"]:
+            memory = value.outcome
+            continue
         write = None
         try:
             write = unseal(value)

@@ -41,7 +41,7 @@ def next_nodes(state: State) -> Sequence[Hashable]:
     memory = memory_of(state)
     if not memory.built:
         return ["memory_constructor"]
-    if memory.due_claims():
+    if memory.unfinished:
         return list(VERIFIERS)
     return ["human_supervisor"] if queue(memory) else [END]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..backends.asker import Asker, Progress
 from ..backends.cache import DiskCache
 from ..backends.protocols import Usage
 from ..contracts.authority import VERIFIERS, Role
-from ..contracts.reducer import commit
+from ..contracts.reducer import Tried
 from ..contracts.writes import Write
 from ..memory.errors import InputError
 from ..memory.operations import Operation
@@ -28,6 +28,9 @@ from .store import Store, now
 
 NOT_A_WRITE: State = {"memory": {"sent": "a node was given a state of the sender's making"}}
 """Unsealed, so that the reducer refuses it and logs that."""
+
+open_copy = lru_cache(maxsize=2)(WorkingCopy)
+"""The agents of a session look at the same frames, one after another."""
 
 
 def silent(task: str, done: float, total: float | None) -> None:
@@ -59,8 +62,7 @@ def stamped(
         operations=tuple(operations),
     )
     # The reducer would only log a refusal. Here it raises, so that our own bugs are loud.
-    commit(memory, write)
-    return {"memory": write.sealed()}
+    return {"memory": Tried(memory, write)}
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class Workshop:
         count = partial(self.store.add_usage, session, role)
         asker = None
         if models := models_for(settings, role, self.store, session):
-            copy = WorkingCopy(self.store.working_copy(session), memory.footage)
+            copy = open_copy(self.store.working_copy(session), memory.footage)
             cache = DiskCache(self.store.cache / "replies.sqlite")
             asker = Asker(*models, copy, cache, count, self.progress)
         operations = agent(memory, Toolkit(settings.method, asker))

@@ -60,7 +60,7 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     if isinstance(operation, Undo | Rollback) or not (changed := changed_claims(memory, after)):
         return [operation]
     affected = closure(dependency_graph(after, around=changed), changed)
-    again = tuple(key for key in after.claims if key in affected and not after.claims[key].locked)
+    again = tuple(key for key in after.in_order(affected) if not after.claims[key].locked)
     named = ", ".join(changed[:NAMED_IN_A_REASON]) + " and more" * (
         len(changed) > NAMED_IN_A_REASON
     )
@@ -130,9 +130,9 @@ def _attribute(memory: Memory, edit: AddAttribute) -> AddAttribute | Rewrite:
 def _relation(memory: Memory, edit: AddRelation) -> AddRelation:
     predicate = _spelt(edit.predicate, memory.ontology.predicates, "predicates", edit.new)
     start, end = edit.span(memory)
-    for link in memory.relations_of(edit.subject):
+    for link in memory.relations_between(edit.subject, edit.object):
         claim = memory.claim_of("rel", link.id)
-        same = (link.subject, claim.value, link.object) == (edit.subject, predicate, edit.object)
+        same = claim.value == predicate
         if same and claim.status != "rejected" and link.start <= end and start <= link.end:
             raise InputError(
                 f"relation {link.id} already says that, on frames {link.start} to {link.end}: "

@@ -75,6 +75,7 @@ def _meaning(claim: Json) -> tuple[str, str, bool]:
 
 
 def _changed_rows(before: Memory, after: Memory, table: str) -> list[tuple[str, Json | None, Json]]:
-    was = before.stored[table]
-    rows = after.stored[table].items()
-    return [(k, was.get(k), row) for k, row in rows if row is not was.get(k) and row != was.get(k)]
+    was, rows = before.stored[table], after.stored[table]
+    since = after.stored["log"][len(before.stored["log"]) :]
+    keys = dict.fromkeys(c[1] for entry in since for c in entry["changes"] if c[0] == table)
+    return [(k, was.get(k), rows[k]) for k in keys if k in rows and rows[k] != was.get(k)]

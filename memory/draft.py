@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from .claims import PRESENT, Claim, ClaimType
+from .index import Indexed
 from .provenance import TABLES, Stamp, TableName, difference
 from .record import Json
 from .scene import ClaimSummary, Entity, Link, Relation, Track
@@ -15,7 +16,8 @@ class Draft(Memory):
 
     def __init__(self, base: Memory, stamp: Stamp, by_human: bool) -> None:
         copies = {part: base.stored[part].copy() for part in (*TABLES, "serials", "log")}
-        super().__init__(base.stored | copies | {"revision": base.revision + 1})
+        stored = base.stored | copies | {"revision": base.revision + 1}
+        super().__init__(Indexed(stored, base.index.successor()))
         self.by_human = by_human
         self._stamp = stamp.to_json()
         self._originals: dict[tuple[TableName, str], Json | None] = {}
@@ -24,11 +26,7 @@ class Draft(Memory):
     def put(self, table: TableName, key: str, row: Json | None) -> None:
         rows = self.stored[table]
         self._originals.setdefault((table, key), rows.get(key))
-        if table == "header":
-            for parsed in ("footage", "ontology"):
-                vars(self).pop(parsed, None)
-        if table == "claims" and (row is None or row["about"] != rows.get(key, {}).get("about")):
-            vars(self).pop("_claim_ids", None)
+        self.index.follow(table, key, rows.get(key), row)
         if row is None:
             rows.pop(key, None)
         else:

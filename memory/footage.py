@@ -1,6 +1,7 @@
 """What the memory knows of the video itself: size, clock, segments and keyframes."""
 
 from bisect import bisect_left, bisect_right
+from functools import partial
 from itertools import pairwise
 
 from .record import Record
@@ -64,6 +65,21 @@ class Footage(Record):
 
     def samples_between(self, start: int, end: int) -> tuple[int, ...]:
         return self.samples[bisect_left(self.samples, start) : bisect_right(self.samples, end)]
+
+    def keyframes_between(self, start: int, end: int) -> tuple[int, ...]:
+        keyframes = self.keyframes
+        return keyframes[bisect_left(keyframes, start) : bisect_right(keyframes, end)]
+
+    def is_keyframe(self, frame: int) -> bool:
+        return bool(self.keyframes_between(frame, frame))
+
+    def keyframes_beside(self, frame: int, seconds: float | None) -> tuple[int, ...]:
+        """Those of the window that a frame is in. Without `seconds` the video is one window."""
+        if not seconds:
+            return self.keyframes
+        window = partial(self.window_of, seconds=seconds)
+        first = bisect_left(self.keyframes, window(frame), key=window)
+        return self.keyframes[first : bisect_right(self.keyframes, window(frame), key=window)]
 
     def nearest_sample(self, frame: int) -> int:
         after = bisect_left(self.samples, frame)

@@ -12,7 +12,12 @@ TableName = Literal["header", "entities", "relations", "claims", "evidence"]
 TABLES: tuple[TableName, ...] = ("header", "entities", "relations", "claims", "evidence")
 
 Change = list[Any]
-"""[table, key, before, after]: the fields that differ, or None where there is no row."""
+"""[table, key, before, after]: the fields that differ, or None where there is no row.
+
+Of a long list, only the part that differs is kept: `boxes@40` stands for the boxes from the 40th
+on. Or the log would hold a whole track again for each window that extends it.
+"""
+LONG_LIST = 32
 
 
 class Stamp(Record):
@@ -50,17 +55,36 @@ def difference(before: Json | None, after: Json | None) -> tuple[Json | None, Js
     if before is None or after is None:
         return before, after
     fields = [name for name in before | after if before.get(name) != after.get(name)]
-    return (
-        {name: before[name] for name in fields if name in before},
-        {name: after[name] for name in fields if name in after},
-    )
+    leaving = {name: before[name] for name in fields if name in before}
+    arriving = {name: after[name] for name in fields if name in after}
+    for name in fields:
+        old, new = before.get(name), after.get(name)
+        if isinstance(old, list) and isinstance(new, list) and min(len(old), len(new)) >= LONG_LIST:
+            start = _shared_start(old, new)
+            end = _shared_start(old[start:][::-1], new[start:][::-1])
+            for side in (leaving, arriving):
+                whole = side.pop(name)
+                side[f"{name}@{start}"] = whole[start : len(whole) - end]
+    return leaving, arriving
+
+
+def _shared_start(one: list[Any], other: list[Any]) -> int:
+    unequal = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
 
 
 def patched(row: Json | None, leaving: Json | None, arriving: Json | None) -> Json | None:
     """One side of a change exchanged for the other."""
     if row is None or leaving is None or arriving is None:
         return arriving
-    return {name: value for name, value in row.items() if name not in leaving} | arriving
+    result = {name: value for name, value in row.items() if name not in leaving}
+    for key, value in arriving.items():
+        name, _, at = key.partition("@")
+        if at:
+            start, whole = int(at), row[name]
+            value = [*whole[:start], *value, *whole[start + len(leaving[key]) :]]
+        result[name] = value
+    return result
 
 
 def replay(stored: Iterable[Json]) -> dict[str, dict[str, Json]]:

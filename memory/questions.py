@@ -1,6 +1,7 @@
 """Claims in plain words, and escalated claims as questions for a person."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import overload
 
 from . import lexicon
@@ -69,8 +70,11 @@ class Queue(Sequence[Claim]):
 
 def queue(memory: Memory) -> Queue:
     """The claims that wait for a person, most useful first."""
-    waiting = [row for row in memory.standing_rows() if row["status"] == "escalated"]
-    return Queue(memory, [row["id"] for row in sorted(waiting, key=lambda row: -row["priority"])])
+    if memory.index.queue is None:
+        waiting = [row for row in memory.standing_rows() if row["status"] == "escalated"]
+        waiting.sort(key=itemgetter("priority"), reverse=True)
+        memory.index.queue = list(map(itemgetter("id"), waiting))
+    return Queue(memory, memory.index.queue)
 
 
 def question_for(memory: Memory, claim: Claim) -> Question:

@@ -51,6 +51,10 @@ class Track(_Part):
             self.boxes[at].box if at < len(self.boxes) and self.boxes[at].frame == frame else None
         )
 
+    def boxes_between(self, start: int, end: int) -> tuple[FrameBox, ...]:
+        first, after = (bisect_left(self.boxes, f, key=lambda s: s.frame) for f in (start, end + 1))
+        return self.boxes[first:after]
+
     def box_near(self, frame: int) -> Box:
         """A guess between the given boxes, held still beyond them. Needs at least one."""
         at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)

@@ -21,22 +21,19 @@ def sightings(memory: Memory, claim: Claim) -> list[Sighting]:
     start, end = 0, footage.frames - 1
     if claim.type == "rel":
         start, end = memory.relations[claim.about].start, memory.relations[claim.about].end
-    keyframes = [frame for frame in footage.keyframes if start <= frame <= end]
+    keyframes = footage.keyframes_between(start, end)
     middle = footage.nearest_sample((start + end) // 2)
     if not all(track.boxes for track in tracks):
         frames = sorted(keyframes or [middle], key=lambda frame: abs(frame - middle))
         return [Sighting(frame, ()) for frame in frames]
     found = [
         Sighting(seen.frame, tuple(box for box in boxes if box))
-        for seen in tracks[0].boxes
-        if start <= seen.frame <= end
-        and footage.nearest_sample(seen.frame) == seen.frame
+        for seen in tracks[0].boxes_between(start, end)
+        if footage.nearest_sample(seen.frame) == seen.frame
         and all(boxes := [track.box_at(seen.frame) for track in tracks])
     ]
     if not found:
-        inside = [
-            seen.frame for track in tracks for seen in track.boxes if start <= seen.frame <= end
-        ]
+        inside = [seen.frame for track in tracks for seen in track.boxes_between(start, end)]
         frame = footage.nearest_sample(inside[len(inside) // 2]) if inside else middle
         return [Sighting(frame, tuple(track.box_near(frame) for track in tracks))]
-    return sorted(found, key=lambda s: (s.frame not in keyframes, -min(map(area, s.boxes))))
+    return sorted(found, key=lambda s: (not footage.is_keyframe(s.frame), -min(map(area, s.boxes))))

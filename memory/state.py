@@ -1,13 +1,14 @@
 """M of Eq. 1: a typed, read-only view of the plain JSON that the graph's state holds."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cached_property
-from typing import Generic, TypeVar, get_args
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
+from typing import Generic, TypeVar, cast, get_args
 
 from .claims import UNKNOWN_LABEL, Claim, ClaimType, Evidence, Status
 from .errors import ImpactCycleError, InputError
 from .footage import Footage
+from .index import Catalogue, Index, Indexed
 from .ontology import Ontology
 from .provenance import TABLES, LogEntry, read_log
 from .record import Json, Record
@@ -54,7 +55,7 @@ class Table(Mapping[str, R], Generic[R]):
 
 class Memory:
     def __init__(self, stored: Json | None = None) -> None:
-        self.stored: Json = stored or {
+        stored = stored or {
             "format": FORMAT,
             "version": VERSION,
             "revision": 0,
@@ -63,7 +64,9 @@ class Memory:
             "log": [],
             **{table: {} for table in TABLES},
         }
-        check_version(self.stored["version"])
+        check_version(stored["version"])
+        self.stored = stored if isinstance(stored, Indexed) else Indexed(stored, Index())
+        self.index = self.stored.index
         self.entities = Table(self.stored["entities"], Track, "entity")
         self.relations = Table(self.stored["relations"], Link, "relation")
         self.claims = Table(self.stored["claims"], Claim, "claim")
@@ -85,31 +88,65 @@ class Memory:
         """Whether the constructor has finished, and so has lost its right to write."""
         return self.opened and not self.header["unread_keyframes"]
 
-    @cached_property
+    @property
+    def unfinished(self) -> bool:
+        """Whether the agents have work left."""
+        return not self.built or any(map(self._is_live, self._due))
+
+    @property
     def footage(self) -> Footage:
-        return Footage.model_validate(self.header["footage"])
+        return self._parsed("footage", Footage)
 
-    @cached_property
+    @property
     def ontology(self) -> Ontology:
-        return Ontology.model_validate(self.header["ontology"])
+        return self._parsed("ontology", Ontology)
 
-    @cached_property
-    def _claim_ids(self) -> dict[tuple[str, str], list[str]]:
-        index: dict[tuple[str, str], list[str]] = {}
-        for key, row in self.stored["claims"].items():
-            index.setdefault((row["type"], row["about"]), []).append(key)
-        return index
+    def _parsed(self, part: str, kind: type[R]) -> R:
+        if part not in self.index.header:
+            self.index.header[part] = kind.model_validate(self.header[part])
+        return cast(R, self.index.header[part])
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        if self.index.catalogue is None:
+            self.index.catalogue = Catalogue.of(self.stored)
+        return self.index.catalogue
+
+    @property
+    def _due(self) -> dict[str, int]:
+        if self.index.due is None:
+            rows = self.stored["claims"].items()
+            self.index.due = {key: row["start"] for key, row in rows if row["due"]}
+        return self.index.due
+
+    def in_order(self, claims: Iterable[str]) -> list[str]:
+        """Claims' ids in the order of their making."""
+        return sorted(claims, key=self._catalogue.place.__getitem__)
 
     def claims_of(self, type_: ClaimType, about: str) -> list[Claim]:
-        return [self.claims[key] for key in self._claim_ids.get((type_, about), ())]
+        return [self.claims[key] for key in self._catalogue.claims.get((type_, about), ())]
 
     def claim_of(self, type_: ClaimType, about: str) -> Claim:
         """The one existence, label or relation claim of an entity or a relation."""
         return self.claims_of(type_, about)[0]
 
     def relations_of(self, entity: str) -> list[Link]:
-        rows = self.stored["relations"].items()
-        return [self.relations[key] for key, r in rows if entity in (r["subject"], r["object"])]
+        return [self.relations[key] for key in self._catalogue.relations.get(entity, ())]
+
+    def relations_between(self, subject: str, object_: str) -> list[Link]:
+        rows, ends = self.stored["relations"], self._catalogue.relations
+        return [
+            self.relations[key]
+            for key in min(ends.get(subject, ()), ends.get(object_, ()), key=len)
+            if (rows[key]["subject"], rows[key]["object"]) == (subject, object_)
+        ]
+
+    def last_seen(self, count: int) -> list[Track]:
+        """The entities whose boxes end latest, in that order."""
+        ends = {
+            k: r["boxes"][-1]["frame"] for k, r in self.stored["entities"].items() if r["boxes"]
+        }
+        return [self.entities[key] for key in sorted(ends, key=ends.__getitem__)[-count:]]
 
     def claims_on(self, entity: str) -> list[Claim]:
         """Everything said of an entity, its existence first."""
@@ -130,34 +167,49 @@ class Memory:
 
     def is_retired(self, claim: Claim) -> bool:
         """Whether it speaks of a rejected entity. Derived, so restoring the entity undoes it."""
-        return claim.type != "exist" and any(
-            self.claim_of("exist", entity).status == "rejected"
-            for entity in self.subjects_of(claim)
-        )
+        return claim.type != "exist" and any(map(self._is_gone, self.subjects_of(claim)))
+
+    def _is_gone(self, entity: str) -> bool:
+        existence = self._catalogue.claims["exist", entity][0]
+        return bool(self.stored["claims"][existence]["status"] == "rejected")
+
+    def _is_live(self, claim: str) -> bool:
+        return not self.is_retired(self.claims[claim])
 
     def status_of(self, claim: Claim) -> Status:
         return "rejected" if self.is_retired(claim) else claim.status
 
     def standing_rows(self) -> list[Json]:
         """The claims that are neither rejected nor retired. Unparsed, for speed."""
-        claims, links = self.stored["claims"].values(), self.stored["relations"]
+        if self.index.standing is None:
+            self.index.standing = self._find_standing()
+        return self.index.standing
+
+    def _find_standing(self) -> list[Json]:
+        claims = self.stored["claims"].values()
         gone = {c["about"] for c in claims if c["status"] == "rejected" and c["type"] == "exist"}
 
-        def retired(row: Json) -> bool:
-            if row["type"] != "rel":
-                return row["about"] in gone
-            return links[row["about"]]["subject"] in gone or links[row["about"]]["object"] in gone
-
-        return [row for row in claims if row["status"] != "rejected" and not retired(row)]
+        ends = self._catalogue.relations if gone else {}
+        cut = {key for entity in gone for key in ends.get(entity, ())}
+        return [
+            row
+            for row in claims
+            if row["status"] != "rejected"
+            and row["about"] not in (cut if row["type"] == "rel" else gone)
+        ]
 
     def status_counts(self) -> dict[Status, int]:
-        counts = Counter(row["status"] for row in self.standing_rows())
+        counts = Counter(map(itemgetter("status"), self.standing_rows()))
         counts["rejected"] = len(self.claims) - counts.total()
         return {status: counts[status] for status in get_args(Status)}
 
     def due_claims(self) -> list[Claim]:
-        due = (self.claims[key] for key, row in self.stored["claims"].items() if row["due"])
-        return [claim for claim in due if not self.is_retired(claim)]
+        return [self.claims[key] for key in self.in_order(filter(self._is_live, self._due))]
+
+    def due_by_start(self) -> Iterator[Claim]:
+        """The due claims in the order of the video. Only those that are taken are parsed."""
+        due = self._due
+        return (self.claims[k] for k in sorted(due, key=due.__getitem__) if self._is_live(k))
 
     def allowed_values(self, claim: Claim) -> tuple[str, ...]:
         """O(c) of Eq. 11."""

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..footage import Footage
 from ..ontology import Ontology
 from ..record import Json, Record
-from ..scene import ClaimSummary, SceneGraph, Track
+from ..scene import ClaimSummary, SceneGraph
 from .base import BaseOperation
 
 
@@ -57,10 +57,9 @@ class Initialise(BaseOperation):
         claims: list[Json] = []
         for entity in self.graph.entities:
             if entity.id in draft.entities:
-                track = draft.entities[entity.id]
-                boxes = {seen.frame: seen for seen in track.boxes + entity.boxes}
-                longer = Track(id=track.id, score=track.score, boxes=tuple(boxes.values()))
-                draft.update("entities", entity.id, **longer.to_json())
+                earlier = draft.stored["entities"][entity.id]["boxes"]
+                boxes = {s["frame"]: s for s in earlier + [s.to_json() for s in entity.boxes]}
+                draft.update("entities", entity.id, boxes=[boxes[at] for at in sorted(boxes)])
             else:
                 claims += draft.add_entity(entity)
         for relation in self.graph.relations:
@@ -74,7 +73,8 @@ class Initialise(BaseOperation):
             kind = "relation" if row["type"] == "rel" else "entity"
             if (kind, row["about"]) in unseen and row["due"]:
                 draft.update("claims", key, due=0, reason="it lies past the end of the video")
-        unread = [f for f in draft.header["unread_keyframes"] if f not in self.keyframes]
+        read = set(self.keyframes)
+        unread = [frame for frame in draft.header["unread_keyframes"] if frame not in read]
         draft.update("header", "session", unread_keyframes=unread)
 
     def _add_claims(self, draft: Draft, claims: list[Json]) -> None:
