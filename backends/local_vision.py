@@ -12,6 +12,7 @@ from ..prompts import prompt, wording
 from ..video.pictures import View, render
 from ..video.reader import Pixels
 from .cache import DiskCache, digest, picture_digest
+from .coarse_encoder import COARSE_PIXELS, can_encode_coarsely, encode_coarsely
 from .local_runtime import loaded
 from .protocols import NONE_OF_THESE, Answer, Frames, Probe, Reply, Usage
 from .token_tree import TokenTree
@@ -28,7 +29,7 @@ Choice = tuple[str, list[tuple[str, ...]]]
 class LocalVisionModel:
     def __init__(self, name: str, encodings: DiskCache) -> None:
         self.name = name
-        self.wording = wording("local_choice", "local_yes_no")
+        self.wording = wording("local_choice", "local_yes_no") + str(COARSE_PIXELS)
         self._encodings = encodings
 
     def answer(
@@ -39,13 +40,14 @@ class LocalVisionModel:
             by_views.setdefault(probe.views, []).append(probe)
         for views, group in by_views.items():
             pictures = [render(view, frames(view.frame)) for view in views]
+            crops = all(view.subjects for view in views)
             scored = [probe for probe in group if probe.kind != "text"]
             calls = [[probe] for probe in group if probe.kind == "text"]
             size = 1 if alone else PROBES_PER_PASS
             calls += [scored[i : i + size] for i in range(0, len(scored), size)]
             for call in calls:
                 with loaded(self.name, "AutoModelForImageTextToText") as (model, processor):
-                    look = _Look(model, processor, pictures, self._encodings)
+                    look = _Look(model, processor, pictures, crops, self._encodings)
                     reply = look.describe(call[0]) if call[0].kind == "text" else look.score(call)
                 yield reply
 
@@ -54,11 +56,13 @@ class _Look:
     """One call to the model about a fixed set of pictures."""
 
     def __init__(
-        self, model: Any, processor: Any, pictures: list[Pixels], cache: DiskCache
+        self, model: Any, processor: Any, pictures: list[Pixels], crops: bool, cache: DiskCache
     ) -> None:
         import torch
 
         self._model, self._processor, self._cache = model, processor, cache
+        # A whole scene needs every patch. A crop is mostly enlarged anyway.
+        self._coarse = crops and can_encode_coarsely(model)
         # The chat is laid out once around a placeholder, and questions are spliced in as tokens.
         content = [*({"type": "image"} for _ in pictures), {"type": "text", "text": PLACEHOLDER}]
         chat = processor.apply_chat_template(
@@ -83,18 +87,21 @@ class _Look:
         )
 
     def _encode(self, picture: Pixels) -> Any:
-        """The encoder is two thirds of a call's time, so its result is kept for later questions."""
+        """The encoder is most of a call's time, so its result is kept for later questions."""
         import torch
 
         model = self._model
-        key = digest(model.name_or_path, picture_digest(picture))
+        key = digest(model.name_or_path, picture_digest(picture), *[COARSE_PIXELS] * self._coarse)
         stored = self._cache.get(key)
         if stored is None:
             inputs = self._process(self._processor.image_token, [picture])
             inputs = inputs.to(model.device, model.dtype)
-            accepted = inspect.signature(model.get_image_features).parameters
-            output = model.get_image_features(**{k: v for k, v in inputs.items() if k in accepted})
-            features = torch.cat([part.flatten(0, -2) for part in output.pooler_output])
+            if self._coarse:
+                features = encode_coarsely(model, inputs["pixel_values"][0])
+            else:
+                accepted = inspect.signature(model.get_image_features).parameters
+                output = model.get_image_features(**{k: inputs[k] for k in accepted if k in inputs})
+                features = torch.cat([part.flatten(0, -2) for part in output.pooler_output])
             buffer = io.BytesIO()
             np.save(buffer, features.half().cpu().numpy())
             stored = buffer.getvalue()
