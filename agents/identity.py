@@ -12,7 +12,7 @@ from ..memory.footage import Footage
 from ..memory.geometry import Box, area, covered, intersection, iou, rounded, size
 from ..memory.ontology import Ontology
 from ..memory.scene import FrameBox
-from ..video.tracking import Points, appearance, follow
+from ..video.tracking import Points, appearance_at, follow
 from ..video.working_copy import WorkingCopy
 from .method import Method
 
@@ -88,7 +88,7 @@ def match(
     expected = _expected_boxes(copy, frame, known)
     for thing in (*sorted(known, key=lambda thing: thing.boxes[-1].frame), *found):
         if thing.look is None:
-            thing.look = appearance(copy.frame(thing.boxes[-1].frame), thing.boxes[-1].box)
+            thing.look = appearance_at(copy, thing.boxes[-1].frame, thing.boxes[-1].box)
     scores = np.array(
         [[_affinity(new, old, expected.get(old.id)) for old in known] for new in found]
     )

@@ -1,27 +1,24 @@
 """The memory constructor: from one window's keyframes to entities, attributes and relations."""
 
-from collections.abc import Iterator
 from itertools import count
 
 from ..backends.asker import Asker
-from ..backends.protocols import Answer
 from ..memory import lexicon
-from ..memory.geometry import Box, area
+from ..memory.geometry import area
 from ..memory.operations import Initialise
-from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
+from ..memory.scene import Attribute, Entity, FrameBox, SceneGraph
 from ..memory.state import Memory
 from ..video.pictures import View
 from .identity import Thing, match, plausible_objects
-from .interactions import Pair, neighbours, touching_pairs
 from .method import Method
-from .probes import attribute_probe, label_probe, relation_probe
+from .probes import attribute_probe, favourite, label_probe
+from .relating import relate
 from .second_opinion import is_firm
 from .toolkit import Toolkit, window_of
 
 REMEMBERED = 200
 """How many of the entities seen last can be recognised when they return."""
-LIKELY_ATTRIBUTE, LIKELY_INTERACTION = 0.4, 0.75
-"""Values share one chance, while a small model says yes to most predicates."""
+LIKELY_ATTRIBUTE = 0.4
 
 
 def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
@@ -45,20 +42,19 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
         for thing in things
     )
     related = tuple(entity for entity in entities if entity.id in {thing.id for thing in firm})
-    relations = _relate(memory, kit.asker, kit.method, related, frames)
+    relations = relate(memory, kit.asker, kit.method, related, frames)
+    # A relation of the window before may end in this one, between entities that it does not see.
+    unseen = {key for r in relations for key in (r.subject, r.object)} - labels.keys()
+    entities += tuple(Entity(id=key, label=memory.label_of(key)) for key in sorted(unseen))
     graph = SceneGraph(entities=entities, relations=relations)
     return [Initialise(graph=graph, keyframes=tuple(frames))]
 
 
-def _ids(prefix: str, taken: int) -> Iterator[str]:
-    return (f"{prefix}{number}" for number in count(taken + 1))
-
-
 def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]) -> list[Thing]:
     ontology = memory.ontology
-    recent = sorted(memory.entities.values(), key=lambda track: track.boxes[-1].frame)[-REMEMBERED:]
+    recent = memory.last_seen(REMEMBERED)
     things = [Thing(t.id, (memory.label_of(t.id),), t.score or 0, [t.boxes[-1]]) for t in recent]
-    ids = _ids("e", len(memory.entities))
+    ids = (f"e{number}" for number in count(len(memory.entities) + 1))
     words = [lexicon.senses(label)[0] for label in ontology.labels]
     detected = asker.detect_each(frames, words, "Detecting objects")
     for frame, detections in zip(frames, detected, strict=True):
@@ -82,12 +78,6 @@ def _close_up(thing: Thing) -> tuple[View]:
     return (View(thing.best.frame, (thing.best.box,)),)
 
 
-def _favourite(answer: Answer, options: dict[str, str]) -> tuple[str, float]:
-    """The value whose option scored best, and that score."""
-    option = max(options, key=lambda option: answer.scores.get(option, 0))
-    return options[option], answer.scores.get(option, 0)
-
-
 def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) -> dict[str, str]:
     """The detector's word settles most labels.
 
@@ -102,7 +92,7 @@ def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) 
     for thing in open_:
         choices = [*thing.labels, *(objects if thing.misnamed else ())]
         options = {lexicon.senses(label)[0]: label for label in choices}
-        labels[thing.id], _ = _favourite(answers[probes[thing.id]], options)
+        labels[thing.id], _ = favourite(answers[probes[thing.id]], options)
     return labels | {key: memory.label_of(key) for key in labels if key in memory.entities}
 
 
@@ -132,78 +122,7 @@ def _describe(
     answers = asker.ask(list(probes.values()), "Describing objects")
     attributes: dict[str, list[Attribute]] = {}
     for (key, name), probe in probes.items():
-        value, chance = _favourite(answers[probe], {lexicon.plain(v): v for v in listed[name]})
+        value, chance = favourite(answers[probe], {lexicon.plain(v): v for v in listed[name]})
         if chance >= LIKELY_ATTRIBUTE:
             attributes.setdefault(key, []).append(Attribute(name=name, value=value))
     return attributes
-
-
-def _relate(
-    memory: Memory, asker: Asker, method: Method, entities: tuple[Entity, ...], frames: list[int]
-) -> tuple[Relation, ...]:
-    labels = {entity.id: entity.label for entity in entities}
-    boxes = {f: {e.id: box for e in entities if (box := e.box_at(f))} for f in frames}
-    probes = {
-        pair: relation_probe(
-            (View(f, (boxes[f][pair.subject], boxes[f][pair.object])),),
-            [lexicon.spoken(labels[key]) for key in (pair.subject, pair.object)],
-            pair.predicates,
-        )
-        for f in frames
-        for pair in touching_pairs(f, boxes[f], labels, memory.ontology, method.pairs_per_keyframe)
-    }
-    answers = asker.ask(list(probes.values()), "Looking for interactions")
-    held: list[tuple[Pair, str]] = []
-    for pair, probe in probes.items():
-        phrases = {lexicon.predicate(name).phrase: name for name in pair.predicates}
-        predicate, chance = _favourite(answers[probe], phrases)
-        if chance >= LIKELY_INTERACTION:
-            held.append((pair, predicate))
-    busy = {(pair.frame, frozenset((pair.subject, pair.object))) for pair, _ in held}
-    held += [
-        (pair, pair.predicates[0])
-        for f in frames
-        for pair in neighbours(f, boxes[f], memory.ontology)
-        if (f, frozenset((pair.subject, pair.object))) not in busy
-    ]
-    return _spans(memory, boxes, sorted(held, key=lambda item: item[0].frame))
-
-
-def _spans(
-    memory: Memory, boxes: dict[int, dict[str, Box]], held: list[tuple[Pair, str]]
-) -> tuple[Relation, ...]:
-    """A relation goes on, also across windows, until a cut or until its pair is seen without it."""
-    footage = memory.footage
-
-    def seen(entity: str, frame: int) -> bool:
-        known = memory.entities.get(entity)
-        return entity in boxes.get(frame, ()) or bool(known and known.box_at(frame))
-
-    def unbroken(pair: Pair, since: int) -> bool:
-        between = (frame for frame in footage.keyframes if since < frame < pair.frame)
-        return footage.segment_of(since).shot == footage.segment_of(pair.frame).shot and not any(
-            seen(pair.subject, frame) and seen(pair.object, frame) for frame in between
-        )
-
-    latest = {
-        (link.subject, claim.value, link.object): Relation(**dict(link), predicate=claim.value)
-        for link in memory.relations.values()
-        for claim in memory.claims_of("rel", link.id)
-    }
-    ids = _ids("r", len(memory.relations))
-    relations: dict[str, Relation] = {}
-    for pair, predicate in held:
-        key = pair.subject, predicate, pair.object
-        if key in latest and unbroken(pair, latest[key].end):
-            latest[key] = latest[key].model_copy(update={"end": pair.frame})
-        else:
-            latest[key] = Relation(
-                id=next(ids),
-                subject=pair.subject,
-                predicate=predicate,
-                object=pair.object,
-                start=pair.frame,
-                end=pair.frame,
-            )
-        relations[latest[key].id] = latest[key]
-    return tuple(relations.values())

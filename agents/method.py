@@ -54,6 +54,7 @@ class Method(Record):
     entities_per_keyframe: int = Field(20, ge=1, description="The most that one keyframe adds.")
     described_per_keyframe: int = Field(3, ge=0, description="The largest get attributes.")
     pairs_per_keyframe: int = Field(4, ge=0, description="Pairs examined for an interaction.")
+    timing_probes: int = Field(2, ge=0, le=10, description="Probes to find one end of a relation.")
 
     verifiers: tuple[Verifier, ...] = Field(VERIFIERS, min_length=1, description="Who verifies.")
     rounds: int = Field(2, ge=1, le=10, description="r_max: rounds before a dispute is escalated.")
@@ -100,6 +101,7 @@ PRESETS: dict[str, Json] = {
     "paper": {
         "keyframes": 5,
         "window_seconds": None,
+        "timing_probes": 0,
         "local_probes": 5,
         "temporal_probes": 2,
         "fusion": "votes",

@@ -107,6 +107,12 @@ def rival_predicates(memory: Memory, claim: Claim) -> list[str]:
     return list(dict.fromkeys(rivals))[:RIVAL_PREDICATES]
 
 
+def favourite(answer: Answer, options: Mapping[str, str]) -> tuple[str, float]:
+    """The value whose option scored best, and that score."""
+    option = max(options, key=lambda option: answer.scores.get(option, 0))
+    return options[option], answer.scores.get(option, 0)
+
+
 def within_budget(checks: Iterable[Check], views_a_frame: int) -> list[Check]:
     """The first views of each frame. The view is what costs, so claims that share one are free."""
     spent: Counter[int] = Counter()

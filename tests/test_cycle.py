@@ -24,7 +24,7 @@ def test_the_constructor_builds_the_street_and_all_three_verifiers_check_it(worl
     ]
     ride = next(r for r in graph.relations if r.predicate == "ride")
     assert ("person", "ride", "bicycle") in triples(graph)
-    assert (ride.start, ride.end) == (0, 45)
+    assert (ride.start, ride.end) == (0, 49)
     assert {claim.type for claim in graph.claims} == {"exist", "label", "attr", "rel"}
     assert {entry.actor for entry in session.log() if entry.evidence} == set(VERIFIERS)
     assert session.status().state == "done"
@@ -65,7 +65,7 @@ def test_overlap_alone_does_not_match_across_a_cut(world, start, tmp_path):
 def test_an_entity_and_its_relation_continue_across_windows(world, start):
     graph = start(method={"window_seconds": 1.0}).graph()
     assert len(graph.entities) == 3
-    assert [(r.start, r.end) for r in graph.relations if r.predicate == "ride"] == [(0, 45)]
+    assert [(r.start, r.end) for r in graph.relations if r.predicate == "ride"] == [(0, 49)]
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -1,6 +1,6 @@
 """Telling where a box went, and whether two boxes look alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import cv2
@@ -18,6 +18,8 @@ GRID = 6
 ROUND_TRIP_ERROR = 2.0
 """Pixels by which a point may miss its start when followed there and back."""
 FEWEST_POINTS = 4
+STILL_ITSELF = 0.6
+"""The likeness of colours that a followed box must keep."""
 
 Points = NDArray[np.float32]
 
@@ -28,17 +30,47 @@ def follow(copy: WorkingCopy, boxes: Sequence[Box], start: int, end: int) -> lis
         :: 1 if start < end else -1
     ]
     frames = [*path[: -1 : max(len(path) // MOST_STEPS, 1)], end]
-    scale = min(TRACKING_WIDTH / copy.footage.width, 1.0)
-    greys = [
-        np.asarray(
-            cv2.resize(cv2.cvtColor(f, cv2.COLOR_RGB2GRAY), None, fx=scale, fy=scale), np.uint8
-        )
-        for f in copy.frames(frames)
-    ]
-    moved: list[Box | None] = [rounded(v * scale for v in box) for box in boxes]
-    for before, after in pairwise(greys):
+    scale, pictures = _shrunk(copy, frames)
+    moved: list[Box | None] = [_scaled(box, scale) for box in boxes]
+    for before, after in pairwise(map(_grey, pictures)):
         moved = [box and _step(box, before, after) for box in moved]
-    return [box and rounded(v / scale for v in box) for box in moved]
+    return [box and _scaled(box, 1 / scale) for box in moved]
+
+
+def trail(
+    copy: WorkingCopy, boxes: Sequence[Box], frames: Sequence[int]
+) -> Iterator[tuple[Box, ...]]:
+    """The first frame's boxes on each further one, until one is lost or slips off its object."""
+    scale, pictures = _shrunk(copy, frames)
+    moved = [_scaled(box, scale) for box in boxes]
+    looks = [appearance(pictures[0], box) for box in moved]
+    for picture, greys in zip(pictures[1:], pairwise(map(_grey, pictures)), strict=True):
+        moved = [
+            there
+            for box, look in zip(moved, looks, strict=True)
+            if (there := _step(box, *greys)) and appearance(picture, there) @ look >= STILL_ITSELF
+        ]
+        if len(moved) < len(boxes):
+            return
+        yield tuple(_scaled(box, 1 / scale) for box in moved)
+
+
+def _shrunk(copy: WorkingCopy, frames: Sequence[int]) -> tuple[float, list[Pixels]]:
+    scale = min(TRACKING_WIDTH / copy.footage.width, 1.0)
+    samples = [copy.footage.nearest_sample(frame) for frame in frames]
+    small = {
+        number: np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale), np.uint8)
+        for number, pixels in copy.scan(sorted(set(samples)))
+    }
+    return scale, [small[number] for number in samples]
+
+
+def _grey(picture: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def _scaled(box: Box, scale: float) -> Box:
+    return rounded(side * scale for side in box)
 
 
 def _step(box: Box, before: Pixels, after: Pixels) -> Box | None:
@@ -57,6 +89,13 @@ def _step(box: Box, before: Pixels, after: Pixels) -> Box | None:
 def _flow(before: Pixels, after: Pixels, points: Points) -> tuple[Points, NDArray[np.bool_]]:
     there, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points.copy())
     return np.asarray(there, np.float32), np.asarray(found, np.bool_).ravel()
+
+
+def appearance_at(copy: WorkingCopy, frame: int, box: Box) -> Points:
+    """Remembered, since every window is compared with all that was seen lately."""
+    if (frame, box) not in copy.looks:
+        copy.looks[frame, box] = appearance(copy.frame(frame), box)
+    return copy.looks[frame, box]
 
 
 def appearance(frame: Pixels, box: Box) -> Points:
