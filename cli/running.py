@@ -33,6 +33,12 @@ def run(
     max_calls: MaxCallsOption = None,
     assignments: SetOption = None,
     config: ConfigOption = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run", help="Only tell the keyframes, and roughly the requests and time."
+        ),
+    ] = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -42,11 +48,15 @@ def run(
     """
     from ..graph_flow.session import Session
     from ..graph_flow.settings_sources import load_settings
+    from .forecasting import tell_forecast
     from .summary import work
 
     models = {"backend": backend, "model": model, "base_url": base_url, "detector": detector}
     flags = given(assignments, **models, ontology=ontology, preset=preset, max_calls=max_calls)
     settings = load_settings(config, flags)
+    if dry_run:
+        tell_forecast(media, graph, settings, as_json)
+        return
     work(
         lambda bars: Session.create(
             media, graph=graph, settings=settings, store=store, progress=bars

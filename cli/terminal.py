@@ -8,18 +8,28 @@ import shutil
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TaskProgressColumn,
+    TimeElapsedColumn,
+)
 from rich.table import Table
+from rich.text import Text
 
 from ..graph_flow.store_address import without_password
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+SECONDS_BEFORE_A_GUESS, SECONDS_BETWEEN_LINES = 5, 30
 
 
 def _console(stderr: bool = False) -> Console:
@@ -67,6 +77,25 @@ def stop_on_interrupt() -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(0))
 
 
+def roughly(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(round(seconds), 1)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def _time_left(task: Task) -> str:
+    if "ends" in task.fields:
+        left = task.fields["ends"] - time.monotonic()
+    else:
+        left = task.time_remaining if (task.elapsed or 0) > SECONDS_BEFORE_A_GUESS else None
+    return f"about {roughly(left)} left" if left and left > 0 else ""
+
+
+class _TimeLeft(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(_time_left(task))
+
+
 class Bars:
     """Progress on stderr: bars in a terminal, and a line for each task in a log."""
 
@@ -77,21 +106,38 @@ class Bars:
             BarColumn(),
             TaskProgressColumn(),
             TimeElapsedColumn(),
+            _TimeLeft(),
             console=self._console,
             transient=True,
             disable=not self._console.is_terminal,
         )
-        self._tasks: dict[str, TaskID] = {}
+        self._tasks: dict[str, Task] = {}
         self._lock = threading.Lock()
+        self._told_at = time.monotonic()
         self.on_interrupt = "Stopped."
 
-    def __call__(self, task: str, done: float, total: float | None) -> None:
+    def __call__(self, name: str, done: float, total: float | None) -> None:
+        from ..graph_flow.pace import WHOLE_VIDEO  # Too heavy for `--help`.
+
         with self._lock:
-            if task not in self._tasks:
-                self._tasks[task] = self._bars.add_task(task)
-                if self._bars.disable:
-                    say(f"{task}...", stderr=True)
-            self._bars.update(self._tasks[task], completed=done, total=total, visible=done != total)
+            if name not in self._tasks:
+                self._bars.add_task(name)
+                self._tasks[name] = self._bars.tasks[-1]
+                if self._bars.disable and name != WHOLE_VIDEO:
+                    say(f"{name}...", stderr=True)
+            task = self._tasks[name]
+            if done < task.completed:  # It begins again, for the next window or video.
+                self._bars.reset(task.id)
+            self._bars.update(task.id, completed=done, total=total, visible=done != total)
+            if name == WHOLE_VIDEO and total:
+                task.fields["ends"] = time.monotonic() + total - done
+            if self._bars.disable and (name == WHOLE_VIDEO or WHOLE_VIDEO not in self._tasks):
+                self._log(task)
+
+    def _log(self, task: Task) -> None:
+        if time.monotonic() - self._told_at > SECONDS_BETWEEN_LINES and (left := _time_left(task)):
+            say(f"{task.description}: {task.percentage:.0f}%, {left}", stderr=True)
+            self._told_at = time.monotonic()
 
     def _interrupt(self, *_: object) -> None:
         # Unwinding would wait for the model's threads, and a session survives being killed.

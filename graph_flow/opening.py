@@ -19,12 +19,16 @@ from .settings import Settings
 
 
 def open_session(
-    video: Path, graph_path: Path | None, settings: Settings, copy: Path, progress: Progress
+    video: Path, graph_path: Path | None, settings: Settings, copy: Path | None, progress: Progress
 ) -> list[Operation]:
-    """Whatever can be refused is refused before the long pass over the video."""
+    """Whatever can be refused is refused before the long pass over the video.
+
+    Without a place for the `copy` it is a dry run, which needs no key and no model.
+    """
 
     def read_video(keep: set[int]) -> Footage:
-        check_usable(settings)
+        if copy:
+            check_usable(settings)
         return ingest(
             video, copy, keep, lambda done, total: progress("Reading the video", done, total)
         )

@@ -206,6 +206,11 @@ class Memory:
     def due_claims(self) -> list[Claim]:
         return [self.claims[key] for key in self.in_order(filter(self._is_live, self._due))]
 
+    @property
+    def due_count(self) -> int:
+        """Retired claims may be among them, which makes it quick to tell."""
+        return len(self._due)
+
     def due_by_start(self) -> Iterator[Claim]:
         """The due claims in the order of the video. Only those that are taken are parsed."""
         due = self._due

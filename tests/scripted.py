@@ -152,17 +152,29 @@ class ScriptedModel:
                 for o in probe.options
                 if words & {o.removeprefix("a "), *probe.synonyms.get(o, ())}
             ]
-        if probe.kind == "each":
-            return Answer(scores={o: 0.98 if o in true else 0.02 for o in probe.options})
-        best, rest = (true or [NONE_OF_THESE])[0], 0.01 / len(probe.options)
-        return Answer(scores={o: 0.99 + rest if o == best else rest for o in probe.options})
+        return sure_of(true, probe)
+
+
+def sure_of(true, probe):
+    if probe.kind == "each":
+        return Answer(scores={o: 0.98 if o in true else 0.02 for o in probe.options})
+    best, rest = (true or [NONE_OF_THESE])[0], 0.01 / len(probe.options)
+    return Answer(scores={o: 0.99 + rest if o == best else rest for o in probe.options})
+
+
+def install(model, detector):
+    """Put scripted models in place of the local ones, for the rest of this process."""
+    from impact_cycle.agents import method
+    from impact_cycle.graph_flow import models
+
+    method.FITTED.clear()
+    models.LocalVisionModel = lambda *_: model
+    models.LocalDetector = lambda *_: detector
 
 
 def main():
     """SCRIPTED holds JSON: what the model is `unsure_of`, and the call to `die_at`."""
     from impact_cycle import cli
-    from impact_cycle.agents import method
-    from impact_cycle.graph_flow import models
 
     setup = json.loads(os.environ.get("SCRIPTED", "{}"))
     model, lock, calls = ScriptedModel(), threading.Lock(), []
@@ -175,9 +187,7 @@ def main():
                 os.kill(os.getpid(), signal.SIGKILL)
 
     model.before_call = count
-    method.FITTED.clear()
-    models.LocalVisionModel = lambda *_: model
-    models.LocalDetector = lambda *_: ScriptedDetector()
+    install(model, ScriptedDetector())
     sys.exit(cli.main())
 
 

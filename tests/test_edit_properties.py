@@ -133,6 +133,19 @@ class Supervision(RuleBasedStateMachine):
         assert replay(self.memory.stored["log"]) == {t: self.memory.stored[t] for t in TABLES}
 
     @invariant()
+    def the_index_that_was_passed_on_is_that_of_the_tables(self):
+        def looked_up(memory):
+            return (
+                [[claim.id for claim in memory.claims_on(key)] for key in memory.entities],
+                memory.in_order(sorted(memory.claims)),
+                [claim.id for claim in memory.due_claims()],
+                queue(memory).ids,
+                memory.status_counts(),
+            )
+
+        assert looked_up(self.memory) == looked_up(Memory(dict(self.memory.stored)))
+
+    @invariant()
     def nothing_dangles(self):
         memory, graph = self.memory, self.graphs[self.memory.revision]
         for link in memory.relations.values():

@@ -13,7 +13,7 @@ import av
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from .reader import SourceFrame
+from .reader import SMALL_PIXELS, SourceFrame
 
 LONGEST_SIDE = 1920
 SHORTEST_SIDE = 32
@@ -21,8 +21,6 @@ SHORTEST_SIDE = 32
 TICKS_PER_SECOND = 1000
 RATE = 5
 STILL_CRF, SMALL_CRF, LARGE_CRF = 10, 23, 26
-SMALL_PIXELS = 500_000
-"""Models see crops of a smaller picture enlarged, so it is worth the slower encoder."""
 BITS_PER_PIXEL = 0.22
 """The most that a large picture takes on average: 1 Mbit/s at 720p."""
 BT_709, SMPTE_170M = 1, 6
@@ -45,6 +43,7 @@ class CopyWriter:
     """Encodes on a thread of its own, while the caller reads on."""
 
     def __init__(self, path: Path, first: SourceFrame, still: bool) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
         # After a lost lock, two machines may write one session's copy at once.
         self._path, self._partial = path, path.with_name(f".{path.stem}.{uuid4().hex}")
         scale = min(1.0, LONGEST_SIDE / max(first.size))

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,25 +19,26 @@ CLOCK_TOLERANCE = 0.001
 
 def ingest(
     path: Path,
-    copy_path: Path,
+    copy_path: Path | None,
     keep: Collection[int] = (),
     progress: Callable[[float, float | None], None] = lambda done, total: None,
 ) -> Footage:
-    """Write the working copy, with the frames of `keep` in it, and describe the video."""
+    """Describe the video. With a path, write its working copy, with the frames of `keep` in it."""
     times = array("d")
     samples: list[int] = []
     with open_source(path) as source:
         frames = source.frames()
         opening = list(islice(frames, 2))
         size, meter = opening[0].size, MotionMeter(opening[0])
-        copy_path.parent.mkdir(parents=True, exist_ok=True)
-        with CopyWriter(copy_path, opening[0], still=len(opening) == 1) as writer:
+        still = len(opening) == 1
+        with CopyWriter(copy_path, opening[0], still) if copy_path else nullcontext() as writer:
             last_beat = -1
             for frame in chain(opening, frames):
                 times.append(frame.time)
                 beat = int(frame.time * RATE + 1e-6)
                 for kept in meter.watch(frame, beat > last_beat, frame.number in keep):
-                    writer.add(kept)
+                    if writer:
+                        writer.add(kept)
                     samples.append(kept.number)
                     progress(frame.time, source.declared_seconds)
                 last_beat = beat

@@ -16,6 +16,8 @@ CUT_CHANGE, CUT_RATIO, CUT_NEIGHBOURS = 14.0, 2.5, 3
 SPEED_PERCENTILE = 98
 FEWEST_MOVING = 30
 """Thumbnail pixels. With fewer that differ, flow would only follow the noise."""
+CLEARLY_FAST, AS_MUCH, TRUSTED_SECONDS = 0.15, 0.8, 1.0
+"""Flow is dear. A speed well above a dynamic segment's holds while about as many pixels move."""
 DROWSY_AFTER, DROWSY_STEP = 10.0, 1.0
 """Seconds. Once nothing has changed for this long, one frame in this time is enough."""
 
@@ -34,6 +36,8 @@ class MotionMeter:
         self._watch = ChangeWatch(self._previous)
         self._glimpse: tuple[int, SourceFrame, Pixels] | None = None
         """The frame that differed most since the last beat."""
+        self._fast = (0.0, 0.0, 0.0)
+        """Until when, and for how many moved pixels, the last flow's speed holds."""
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(0)
 
@@ -73,8 +77,14 @@ class MotionMeter:
         if self._watch.advance(thumbnail, self._measured, frame.time):
             self.stirs.append(frame.number)
             self._stirred_at = frame.time
-        moving = self._moved(thumbnail) >= FEWEST_MOVING
-        self.speeds[frame.number] = self._speed(thumbnail, frame.time) if moving else 0.0
+        moved = self._moved(thumbnail)
+        until, as_much, speed = self._fast
+        if moved < FEWEST_MOVING:
+            speed = 0.0
+        elif frame.time > until or moved < as_much or speed < CLEARLY_FAST:
+            speed = self._speed(thumbnail, frame.time)
+            self._fast = frame.time + TRUSTED_SECONDS, moved * AS_MUCH, speed
+        self.speeds[frame.number] = speed
         self._measured, self._measured_at = thumbnail, frame.time
 
     def _speed(self, thumbnail: Pixels, time: float) -> float:

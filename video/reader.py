@@ -25,6 +25,8 @@ Pixels = NDArray[np.uint8]
 """Height x width x RGB."""
 Scalers = defaultdict[tuple[int, int], VideoReformatter]
 
+SMALL_PIXELS = 500_000
+"""Models see crops of a smaller picture enlarged, so it is worth more care than a large one."""
 MISSING_SECONDS = 0.5
 """By how much a whole file may fall short of the length in its header."""
 
@@ -157,6 +159,10 @@ class Source:
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         self._stream.thread_type = "AUTO"
+        codec = self._stream.codec_context
+        if codec.name == "h264" and codec.width * codec.height > SMALL_PIXELS:
+            # No other frame is made from these, and the copy is coarser than their block edges.
+            codec.options = {**codec.options, "skip_loop_filter": "noref"}
         last: float | None = None
         for packet in self._packets():
             if self._restamp and packet.dts is not None:
