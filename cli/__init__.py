@@ -13,6 +13,7 @@ from .app import app
 # In the order of `--help`.
 for commands in (
     "running",
+    "batching",
     "inspecting",
     "supervising",
     "restructuring",

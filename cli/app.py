@@ -20,8 +20,9 @@ StoreOption = Annotated[
     str | None,
     typer.Option(
         "--store",
-        metavar="PATH",
-        help="Where sessions are kept. Default: IMPACT_CYCLE_STORE, or your data folder.",
+        metavar="PATH|URL",
+        help="Where sessions are kept: a folder, or postgresql://USER@HOST/NAME. "
+        "Default: IMPACT_CYCLE_STORE, or your data folder.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]

@@ -12,9 +12,11 @@ from .terminal import command, print_json, print_table, say
 @app.command()
 def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the sessions, the newest first."""
-    from ..graph_flow.session import Session
+    from ..graph_flow.listing import statuses
+    from ..graph_flow.store import Store
 
-    found = [session.status() for session in Session.all(store)]
+    opened = Store(store)
+    found = statuses(opened, opened.sessions())
     if as_json:
         print_json([status.to_json() for status in found])
     elif found:
@@ -24,7 +26,7 @@ def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
                 (
                     s.session[:8],
                     s.video,
-                    s.state,
+                    "queued" if s.queued else s.state,
                     sum(s.claims.values()),
                     s.questions,
                     s.created[:16],

@@ -2,14 +2,14 @@
 
 import base64
 import json
-import re
-import unicodedata
 import zlib
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from pydantic import ValidationError
 
@@ -23,6 +23,7 @@ from ..video.ingest import outline
 from . import bundle, coco, cvat, graph_file, label_studio, pvsg, vidor
 from .exchange import Incoming, Reader
 from .files import blaming, parse_document, read_bytes
+from .video_names import VideoNames, base_name, folded
 from .xml_files import is_xml, is_zip, parse_xml, read_zipped
 
 READERS: dict[str, Reader] = {
@@ -74,84 +75,80 @@ class Annotations:
         return cls(original.format, document, original.others)
 
 
+@dataclass(frozen=True)
+class _Parsed:
+    format: str
+    document: Any
+    index: VideoNames
+
+
+_last_parsed: ContextVar[dict[object, _Parsed] | None] = ContextVar("last_parsed", default=None)
+
+
+@contextmanager
+def parsing_once() -> Iterator[None]:
+    """Meanwhile a file of many videos stays parsed from each of them to the next."""
+    token = _last_parsed.set({})
+    try:
+        yield
+    finally:
+        _last_parsed.reset(token)
+
+
+def _parse(path: Path) -> _Parsed:
+    last, found = _last_parsed.get(), path.stat()
+    version = path, found.st_size, found.st_mtime_ns
+    if last and version in last:
+        return last[version]
+    content = read_zipped(path) if is_zip(path) else read_bytes(path)
+    document = parse_xml(content) if is_xml(content) else parse_document(content, path.suffix)
+    known = [name for name, reader in READERS.items() if reader.recognises(document)]
+    if not known:
+        titles = ", ".join(r.TITLE for r in READERS.values() if r is not graph_file)
+        raise InputError(f"it is not a graph file, which has `entities`, nor one of {titles}")
+    parsed = _Parsed(known[0], document, VideoNames(READERS[known[0]].videos(document)))
+    if last is not None and len(parsed.index.names) > 1:
+        last.clear()
+        last[version] = parsed
+    return parsed
+
+
 class AnnotationFile:
     """Parsed once, and asked about any number of videos."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with blaming(path):
-            content = read_zipped(path) if is_zip(path) else read_bytes(path)
-            self._document = (
-                parse_xml(content) if is_xml(content) else parse_document(content, path.suffix)
-            )
-            known = [name for name, reader in READERS.items() if reader.recognises(self._document)]
-            if not known:
-                titles = ", ".join(r.TITLE for r in READERS.values() if r is not graph_file)
-                raise InputError(
-                    f"it is not a graph file, which has `entities`, nor one of {titles}"
-                )
-            self.format = known[0]
-            self._names = READERS[self.format].videos(self._document)
+            parsed = _parse(path)
+        self.format, self._document, self._index = parsed.format, parsed.document, parsed.index
+        self._names = self._index.names
 
     def holds(self, video: Path) -> bool:
         if any(self._names):
-            return bool(_matches(self._names, video))
-        return _folded(self.path.name).startswith(f"{_folded(video.stem)}.")
+            return bool(self._index.matching(video))
+        return folded(self.path.name).startswith(f"{folded(video.stem)}.")
 
     def about(self, video: Path) -> Annotations:
         """The video's name picks one of many. A file's only video is taken whatever its name."""
         names, name, warnings = self._names, printable(Path(video.name)), []
         with blaming(self.path):
-            found = _matches(names, video) or [at for at, own in enumerate(names) if not own]
+            found = self._index.matching(video) or [at for at, own in enumerate(names) if not own]
             if not found and len(names) == 1:
                 found = [0]
-                warnings.append(f"the annotations are for a video named {_base(names[0][0])}")
+                warnings.append(f"the annotations are for a video named {base_name(names[0][0])}")
             if not found:
                 raise InputError(
                     f"none of its {len(names)} videos or pictures is named {name}: "
-                    f"it holds {listed(_base(own[0]) for own in names)}"
+                    f"it holds {listed(base_name(own[0]) for own in names)}"
                 )
             if len(found) > 1:
                 which = listed(own[0] for at in found if (own := names[at]))
                 raise InputError(f"{len(found)} of its videos could be {name}: {which}")
             document = READERS[self.format].only(self._document, found[0])
+        if len(names) > 1:  # The parts have lists in common, which a reader may change.
+            document = deepcopy(document)
         others = sum(map(bool, names)) - 1 if names[found[0]] else 0
         return Annotations(self.format, document, others, tuple(warnings))
-
-
-def _base(name: str) -> str:
-    """The last part of a path or a URL, from any system."""
-    if "://" in name or name.startswith("/data/"):
-        served = re.search(r"\?d=([^&]*)", name)  # Label Studio's way to serve a local file.
-        name = unquote(served[1] if served else name.partition("?")[0])
-    return re.split(r"[/\\]", name)[-1].encode(errors="replace").decode()
-
-
-def _folded(name: str) -> str:
-    # Label Studio turns blanks into underscores on upload, and macOS decomposes accents.
-    return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")
-
-
-def _matches(names: list[list[str]], video: Path) -> list[int]:
-    """The videos that match best."""
-    name, stem = _folded(video.name), _folded(video.stem)
-    # PVSG puts VidOR's folder before a name, and Label Studio a random prefix.
-    prefixed = re.compile(rf"([0-9]{{4}}_|[0-9a-f]{{8}}-){re.escape(stem)}")
-    tests: tuple[Callable[[str], object], ...] = (
-        lambda other: other == name,
-        lambda other: stem in (other, PurePosixPath(other).stem),
-        lambda other: prefixed.fullmatch(other) or prefixed.fullmatch(PurePosixPath(other).stem),
-    )
-    folded = [[_folded(_base(other)) for other in own] for own in names]
-    for test in tests:
-        if found := [at for at, own in enumerate(folded) if any(map(test, own))]:
-            # Data sets often have one name in several folders.
-            path = video.absolute().as_posix()
-            closer = [
-                at for at in found if any(path.endswith(f"/{n}") and "/" in n for n in names[at])
-            ]
-            return closer or found
-    return []
 
 
 def _checked(graph: Json) -> SceneGraph:

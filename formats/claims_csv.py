@@ -2,8 +2,10 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..memory.questions import statement
+from ..memory.record import Json
 from ..memory.state import Memory
 
 SUFFIX = ".claims.csv"
@@ -15,6 +17,20 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write(memory: Memory) -> bytes:
+    return _table(COLUMNS, _rows(memory))
+
+
+def write_many(memories: Iterable[tuple[str, str, Memory]]) -> bytes:
+    """Each comes after the name of its video and the id of its session."""
+    rows = (
+        {"video": video, "session": session} | row
+        for video, session, memory in memories
+        for row in _rows(memory)
+    )
+    return _table(("video", "session", *COLUMNS), rows)
+
+
+def _rows(memory: Memory) -> Iterator[Json]:
     first_values: dict[str, str] = {}
     deciders: dict[str, str] = {}
     for entry in memory.stored["log"]:
@@ -23,9 +39,6 @@ def write(memory: Memory) -> bytes:
                 first_values.setdefault(effect["claim"], effect["after"])
                 decided = effect["status"] in ("accepted", "rejected")
                 deciders[effect["claim"]] = entry["actor"] if decided else ""
-    text = io.StringIO()
-    table = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
-    table.writeheader()
     for claim in memory.claims.values():
         if claim.type == "rel":
             place = dict(memory.relations[claim.about])
@@ -33,7 +46,7 @@ def write(memory: Memory) -> bytes:
             boxes = memory.entities[claim.about].boxes
             place = {"start": boxes[0].frame, "end": boxes[-1].frame} if boxes else {"start": ""}
         row = dict(claim) | place
-        row |= {
+        yield row | {
             "id": claim.id,
             "status": memory.status_of(claim),
             "belief": round(claim.belief, 4),
@@ -43,6 +56,13 @@ def write(memory: Memory) -> bytes:
             "reason": "its entity was rejected" if memory.is_retired(claim) else claim.reason,
             "statement": statement(memory, claim),
         }
+
+
+def _table(columns: Sequence[str], rows: Iterable[Json]) -> bytes:
+    text = io.StringIO()
+    table = csv.DictWriter(text, columns, extrasaction="ignore")
+    table.writeheader()
+    for row in rows:
         table.writerow({name: _inert(value) for name, value in row.items()})
     # Excel needs a byte-order mark to read accents, and some other readers stumble over one.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")

@@ -53,8 +53,10 @@ def _task_of_project(project: Element, tasks: list[Element], index: int) -> Elem
     root, meta = Element("annotations"), Element("meta")
     meta.append(task)
     root.extend([*project.findall("version"), meta])
-    for track in project.findall("track"):
-        if track.attrib.pop("task_id", None) == task.findtext("id"):
+    for shared in project.findall("track"):
+        if shared.get("task_id") == task.findtext("id"):
+            track = deepcopy(shared)  # The project may be asked for this task again.
+            track.attrib.pop("task_id", None)
             for shape in shapes_of(track):
                 shape.set("frame", str(frame_of(shape) - offset))
             root.append(track)

@@ -13,7 +13,7 @@ from ..memory.claims import Claim, Evidence
 from ..memory.errors import listed
 from ..memory.geometry import Box
 from ..memory.projection import scene_graph
-from ..memory.provenance import LogEntry
+from ..memory.provenance import LogEntry, patched
 from ..memory.questions import queue, statement
 from ..memory.record import Json
 from ..memory.sightings import Sighting, sightings
@@ -116,7 +116,7 @@ def _first_rows(memory: Memory) -> tuple[dict[tuple[str, str], Json], set[str]]:
         for table, key, before, after in entry["changes"]:
             building = entry["operation"] == "initialise"
             if after is not None and (building or (before is None and (table, key) not in first)):
-                first[table, key] = first.get((table, key), {}) | after
+                first[table, key] = patched(first.get((table, key)), before, after) or {}
                 if table == "claims" and not building:
                     added.add(key)
     return first, added

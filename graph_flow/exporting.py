@@ -34,7 +34,8 @@ WRITERS: dict[str, tuple[str, Callable[[Outgoing], bytes]]] = {
     "label-studio": (label_studio_writer.SUFFIX, label_studio_writer.write),
     "coco": (coco_writer.SUFFIX, coco_writer.write),
 }
-FORMATS = (*WRITERS, "csv", "memory", "report", "keyframes")
+OWN_SUFFIXES = {"csv": claims_csv.SUFFIX, "memory": memory_file.SUFFIX, "report": report.SUFFIX}
+FORMATS = (*WRITERS, *OWN_SUFFIXES, "keyframes")
 
 
 class Export(Record):
@@ -57,10 +58,19 @@ class Export(Record):
         return list(targets)
 
 
-def export(memory: Memory, copy_path: Path, format: str) -> Export:
-    typed, format = format, plain(format).replace(" ", "-")
-    if format not in FORMATS:
+def format_named(typed: str) -> str:
+    if (format := plain(typed).replace(" ", "-")) not in FORMATS:
         raise InputError(f"there is no format {typed!r}: choose from {', '.join(FORMATS)}")
+    return format
+
+
+def suffix_of(format: str) -> str:
+    return OWN_SUFFIXES.get(format) or WRITERS[format][0]
+
+
+def export(memory: Memory, copy_path: Path, format: str, alone: bool = True) -> Export:
+    """Not `alone`, it is to be joined with other videos' exports."""
+    format = format_named(format)
     if not memory.opened:
         raise InputError("the session has not read its video yet: resume it first")
     copy, left_out = WorkingCopy(copy_path, memory.footage), []
@@ -68,21 +78,21 @@ def export(memory: Memory, copy_path: Path, format: str) -> Export:
         files = {f"{frame}.jpg": to_jpeg(copy.frame(frame)) for frame in memory.footage.keyframes}
         return Export(format=format, files=files)
     if format == "csv":
-        suffix, content = claims_csv.SUFFIX, claims_csv.write(memory)
+        content = claims_csv.write(memory)
         left_out = ["boxes, evidence and history (the format `memory` has them)"]
     elif format == "memory":
-        suffix, content = memory_file.SUFFIX, memory_file.write(memory)
+        content = memory_file.write(memory)
     elif format == "report":
-        suffix, content = report.SUFFIX, report.write(memory, copy)
+        content = report.write(memory, copy)
     else:
-        suffix, write = WRITERS[format]
-        job = _outgoing(memory, format)
+        _, write = WRITERS[format]
+        job = _outgoing(memory, format, alone)
         content, left_out = write(job), job.left_out
-    name = Path(memory.footage.source).stem + suffix
+    name = Path(memory.footage.source).stem + suffix_of(format)
     return Export(format=format, files={name: content}, left_out=tuple(left_out))
 
 
-def _outgoing(memory: Memory, format: str) -> Outgoing:
+def _outgoing(memory: Memory, format: str, alone: bool) -> Outgoing:
     job = Outgoing(scene_graph(memory), memory.footage)
     if stored := memory.header.get("original"):
         original = Original.model_validate(stored)
@@ -91,7 +101,7 @@ def _outgoing(memory: Memory, format: str) -> Outgoing:
             annotations = Annotations.unpacked(original)
             job.original = annotations.document
             job.before = annotations.read(Incoming(memory.footage))
-            if original.others:
+            if original.others and alone:
                 job.left_out.append(f"the {original.others} other videos or pictures of your file")
         else:
             job.left_out.append(f"what your {title} file held beyond the graph")

@@ -53,7 +53,7 @@ def models_for(
             return model, HostedDetector(client)
     else:
         encodings = DiskCache(store.cache / "encodings.sqlite", KEPT_ENCODINGS)
-        model = LocalVisionModel(choice.model or LOCAL_MODEL, encodings)
+        model = LocalVisionModel(choice.model or LOCAL_MODEL, encodings, settings.coarse_crops)
         model = BudgetedModel(model, gate) if budgeted else model
     detector = LocalDetector(settings.detector or DEFAULT_DETECTOR)
     return model, BudgetedDetector(detector, gate) if budgeted else detector

@@ -21,7 +21,8 @@ from .nodes import Workshop, silent
 from .runner import Runner
 from .settings import Settings
 from .status import Status, status_of
-from .store import Store
+from .store import SessionRow, Store
+from .summaries import Summary
 from .supervision import parse_edit
 
 StoreLike = Store | str | Path | None
@@ -34,9 +35,11 @@ def _as_store(store: StoreLike) -> Store:
 class Session:
     """A stored session. Any number of these, in any number of processes, may be open at once."""
 
-    def __init__(self, id: str, store: StoreLike = None, *, progress: Progress = silent) -> None:
+    def __init__(
+        self, id: str | SessionRow, store: StoreLike = None, *, progress: Progress = silent
+    ) -> None:
         self.store = _as_store(store)
-        self.id = self.store.find(id).id
+        self.id = (self.store.find(id) if isinstance(id, str) else id).id
         self._runner = Runner(self.id, Workshop(self.store, progress))
 
     @classmethod
@@ -63,7 +66,7 @@ class Session:
     def all(cls, store: StoreLike = None) -> list[Self]:
         """The newest first."""
         store = _as_store(store)
-        return [cls(row.id, store) for row in store.sessions()]
+        return [cls(row, store) for row in store.sessions()]
 
     def run(self) -> Status:
         """Build and verify a new session. If its input is refused, no session is left behind."""
@@ -92,14 +95,19 @@ class Session:
         """Use other settings from now on. What differs is logged."""
         old, new = self.settings.to_json(), settings.to_json()
         if not self.memory.opened:
-            self.store.register(self.id, self.store.find(self.id).request | {"settings": new})
+            self.store.register(self.id, {"settings": new})
         elif changes := {name: value for name, value in new.items() if value != old[name]}:
             self.apply(Configure(settings=changes), supervisor=supervisor, wait=False)
 
     def status(self) -> Status:
         # Asked first: a run that ends meanwhile must not be taken for one that died.
+        queued = bool(self.store.database.queued([self.id]))
         working = self.store.is_working(self.id)
-        return status_of(self.store.find(self.id), self.memory, self.store.usage(self.id), working)
+        row, summary = self.store.find(self.id), self.summary()
+        return status_of(row, summary, self.store.usage(self.id), working, queued)
+
+    def summary(self) -> Summary:
+        return self._runner.summary()
 
     def graph(self) -> SceneGraph:
         return scene_graph(self.memory)

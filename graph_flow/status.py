@@ -6,9 +6,10 @@ from typing import Literal
 from ..backends.protocols import Usage
 from ..memory.claims import Status as ClaimStatus
 from ..memory.record import Record
-from ..memory.state import Memory
-from .assurance import SpotCheckResult, expected_errors, spot_check
+from ..video.container import printable
+from .assurance import SpotCheckResult
 from .store import SessionRow
+from .summaries import Summary
 
 STOPPED = "stopped before it finished"
 
@@ -16,6 +17,8 @@ STOPPED = "stopped before it finished"
 class Status(Record):
     session: str
     state: Literal["running", "waiting", "done", "failed"]
+    queued: bool = False
+    """Running, but it still waits for a worker."""
     revision: int
     claims: dict[ClaimStatus, int]
     questions: int
@@ -32,26 +35,24 @@ class Status(Record):
     warnings: tuple[str, ...] = ()
 
 
-def status_of(row: SessionRow, memory: Memory, usage: dict[str, Usage], working: bool) -> Status:
-    claims = memory.status_counts()
-    state = "waiting" if claims["escalated"] else "done"
-    if not memory.built or memory.due_claims():
-        state = "running" if working else "failed"
+def status_of(
+    row: SessionRow, summary: Summary, usage: dict[str, Usage], working: bool, queued: bool
+) -> Status:
+    state = "waiting" if summary.claims["escalated"] else "done"
+    if summary.unfinished:
+        state = "running" if working or queued else "failed"
     return Status.model_validate(
-        {
+        dict(summary)
+        | {
             "session": row.id,
             "state": state,
-            "revision": memory.revision,
-            "claims": claims,
-            "questions": claims["escalated"],
+            "queued": state == "running" and not working,
+            "questions": summary.claims["escalated"],
             "probes": sum(spent.probes for spent in usage.values()),
             "model_calls": sum(spent.calls for spent in usage.values()),
-            "expected_errors": expected_errors(memory),
-            "spot_check": spot_check(memory),
-            "video": Path(row.request["video"]).name,
+            "video": printable(Path(Path(row.request["video"]).name)),
             "created": row.created,
             "usage": usage,
             "error": (row.error or STOPPED) if state == "failed" else None,
-            "warnings": memory.header.get("warnings", ()),
         }
     )

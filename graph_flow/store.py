@@ -1,39 +1,26 @@
-"""The store: a folder with one SQLite database, the working copies, the locks and the cache."""
+"""The store: the sessions, their usage and their working copies, on either database."""
 
 import json
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from glob import escape
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote
 
-from filelock import FileLock, Timeout
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.sqlite import SqliteSaver
 from platformdirs import user_data_path
 
 from ..backends.protocols import Usage
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.record import Json, Record
-from ..memory.state import VERSION, check_version
-from ..video.container import printable
+from .database import Database, Lock, LockName, storable
+from .database_sqlite import SqliteDatabase
+from .store_address import postgres_url
 
-BUSY_SECONDS = 60
 SHORTEST_PREFIX = 4
-
-SCHEMA = (
-    """CREATE TABLE IF NOT EXISTS sessions (
-        id TEXT PRIMARY KEY, created TEXT NOT NULL, request TEXT NOT NULL, error TEXT)""",
-    """CREATE TABLE IF NOT EXISTS usage (
-        session TEXT, agent TEXT, probes BIGINT, calls BIGINT, input_tokens BIGINT,
-        output_tokens BIGINT, PRIMARY KEY (session, agent))""",
-)
-
-LockName = Literal["write", "work"]
-"""`write` is held for the moment of a commit; `work`, for as long as the agents run."""
+HEAD = "SELECT max(checkpoint_id) FROM checkpoints WHERE checkpoint_ns = '' AND thread_id = {}"
 
 
 class SessionRow(Record):
@@ -48,135 +35,112 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+def _open(location: str) -> Database:
+    if (url := postgres_url(location)) is None:
+        return SqliteDatabase(Path(location).expanduser().resolve())
+    try:
+        from .database_postgres import PostgresDatabase
+    except ImportError as error:
+        raise InputError(
+            f"a PostgreSQL store needs {error.name or 'psycopg'}: install impact-cycle with its "
+            "`postgres` extra (pip install '.[postgres]' in the checkout)"
+        ) from None
+    return PostgresDatabase(url)
+
+
 class Store:
     def __init__(self, location: str | Path | None = None) -> None:
-        location = (
-            location or os.environ.get("IMPACT_CYCLE_STORE") or user_data_path("impact-cycle")
-        )
-        if "://" in str(location):
-            raise InputError("the store must be a folder, not a URL")
-        self.folder = Path(location).expanduser().resolve()
-        self.database = self.folder / "store.sqlite"
-        self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.folder / "cache")
-        if printable(self.folder) != str(self.folder):  # decord could not open its videos.
-            raise InputError(f"the store's path must be valid UTF-8: {printable(self.folder)}")
-        if self.folder.is_file():
-            raise InputError(f"the store must be a folder, and {self.folder} is a file")
-        self.read_only = self.database.is_file() and not all(
-            os.access(path, os.W_OK) for path in (self.folder, self.database)
-        )
-        if self.read_only:
-            check_version(self._version())
-            return
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder / "setup.lock"):
-                self._set_up()
-        except OSError as error:
-            raise ImpactCycleError(
-                f"the store {self.folder} cannot be written to: {error.strerror}"
-            ) from error
+        usual = os.environ.get("IMPACT_CYCLE_STORE") or user_data_path("impact-cycle")
+        self.database = _open(str(location or usual))
+        self.folder = self.database.folder
+        self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.database.cache)
 
-    def _version(self) -> int:
-        return int(self._execute("PRAGMA user_version")[0][0])
+    @property
+    def shared(self) -> bool:
+        """Whether other machines may use it, and so whether it has a queue for workers."""
+        return not isinstance(self.database, SqliteDatabase)
 
-    def _set_up(self) -> None:
-        check_version(version := self._version())
-        if version < VERSION:
-            with closing(self._connect()) as connection:
-                SqliteSaver(connection).setup()
-            for statement in (*SCHEMA, f"PRAGMA user_version = {VERSION}"):
-                self._execute(statement)
-
-    def _require_writable(self) -> None:
-        if self.read_only:
-            raise ImpactCycleError(
-                f"the store {self.folder} is read-only: to change it, copy it to a folder that "
-                "can be written to"
+    def require_shared(self) -> None:
+        if not self.shared:
+            raise InputError(
+                "workers need a store that they can share: give --store postgresql://USER@HOST/"
+                "NAME. With a folder as the store, `batch` does the work itself"
             )
 
-    def _connect(self) -> sqlite3.Connection:
-        address = self.database.as_uri()
-        if self.read_only:
-            # Reading makes a write-ahead log unless there is one, or the file is called immutable.
-            logged = self.database.with_name(f"{self.database.name}-wal").exists()
-            address += "?mode=ro" if logged else "?immutable=1"
-        return sqlite3.connect(address, timeout=BUSY_SECONDS, check_same_thread=False, uri=True)
+    def _require_writable(self) -> None:
+        if self.database.read_only:
+            raise ImpactCycleError(
+                f"the store {self.database.name} is read-only: to change it, copy it to a folder "
+                "that can be written to"
+            )
 
-    def _execute(self, statement: str, *values: object) -> list[Any]:
-        with closing(self._connect()) as connection, connection:
-            return connection.execute(statement, values).fetchall()
+    def execute(self, statement: str, *values: object) -> list[Any]:
+        return self.database.execute(
+            statement, *(storable(value) if isinstance(value, str) else value for value in values)
+        )
 
-    @contextmanager
-    def checkpointer(self) -> Iterator[BaseCheckpointSaver[str]]:
-        with closing(self._connect()) as connection:
-            saver = SqliteSaver(connection)
-            saver.is_setup = True  # It would write to do so again.
-            yield saver
+    def checkpointer(self) -> AbstractContextManager[BaseCheckpointSaver[str]]:
+        return self.database.checkpointer()
 
     def head(self, session: str) -> str | None:
         """The id of a session's latest checkpoint."""
-        query = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = ?"
-        head: str | None = self._execute(query, session)[0][0]
+        head: str | None = self.execute(HEAD.format("?"), session)[0][0]
         return head
 
     def working_copy(self, session: str) -> Path:
-        return self.folder / "media" / f"{quote(session, safe='')}.mp4"
+        return self.database.media / f"{quote(session, safe='')}.mp4"
 
-    def lock(self, session: str, name: LockName) -> FileLock:
-        """The system frees it when its holder dies."""
+    def lock(self, session: str, name: LockName, *, wait: bool = True) -> Lock:
+        """Without `wait`, entering it raises Busy if another holds it."""
         self._require_writable()
-        path = self.folder / "locks" / f"{quote(session, safe='')}.{name}"
-        return FileLock(path, thread_local=False)
+        return self.database.lock(session, name, wait)
 
     def is_working(self, session: str) -> bool:
-        if self.read_only:
-            return False
-        try:
-            with self.lock(session, "work").acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+        return bool(self.database.working([session]))
 
     def register(self, session: str, request: Json) -> None:
+        """Make a session, or change these keys of its request."""
         self._require_writable()
-        self._execute(
+        self.database.require_media()
+        known = self.execute("SELECT request FROM sessions WHERE id = ?", session)
+        self.execute(
             """INSERT INTO sessions (id, created, request) VALUES (?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET request = excluded.request""",
             session,
             now(),
-            json.dumps(request),
+            json.dumps(json.loads(known[0][0]) | request if known else request),
         )
 
-    def sessions(self, prefix: str = "") -> list[SessionRow]:
-        """The newest first."""
-        rows = self._execute(
-            """SELECT id, created, request, error FROM sessions
-            WHERE substr(id, 1, ?) = ? ORDER BY created DESC""",
-            len(prefix),
-            prefix,
-        )
+    def _rows(self, clause: str, *values: object) -> list[SessionRow]:
+        rows = self.execute(f"SELECT id, created, request, error FROM sessions {clause}", *values)
         return [
             SessionRow(id=key, created=created, request=json.loads(request), error=error)
             for key, created, request, error in rows
         ]
 
+    def sessions(self, prefix: str = "", limit: int | None = None) -> list[SessionRow]:
+        """The newest first."""
+        clause = "WHERE substr(id, 1, ?) = ? ORDER BY created DESC, id LIMIT ?"
+        return self._rows(clause, len(prefix), prefix, limit or 2**62)
+
     def find(self, session: str) -> SessionRow:
         """A session by its id, or by the first few characters of it."""
-        rows = self.sessions(session.strip().lower())
-        if not rows or len(session.strip()) < SHORTEST_PREFIX:
-            raise InputError(f"there is no session {session!r} in the store {self.folder}")
+        typed = session.strip().lower()
+        rows = []
+        if len(typed) >= SHORTEST_PREFIX:
+            rows = self._rows("WHERE id = ?", typed) or self.sessions(typed)
+        if not rows:
+            raise InputError(f"there is no session {session!r} in the store {self.database.name}")
         if len(rows) > 1:
             raise InputError(f"{len(rows)} sessions begin with {session!r}: type more of the id")
         return rows[0]
 
     def set_error(self, session: str, error: str | None) -> None:
-        text = error and error.encode(errors="replace").decode()  # It may quote a file's name.
-        self._execute("UPDATE sessions SET error = ? WHERE id = ?", text, session)
+        self.execute("UPDATE sessions SET error = ? WHERE id = ?", error, session)
 
     def add_usage(self, session: str, agent: str, usage: Usage) -> None:
         """Kept outside the graph's state, so that the calls of a killed run are counted too."""
-        self._execute(
+        self.execute(
             """INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (session, agent) DO UPDATE
             SET probes = usage.probes + excluded.probes, calls = usage.calls + excluded.calls,
             input_tokens = usage.input_tokens + excluded.input_tokens,
@@ -187,14 +151,32 @@ class Store:
         )
 
     def usage(self, session: str) -> dict[str, Usage]:
-        rows = self._execute("SELECT * FROM usage WHERE session = ? ORDER BY agent", session)
-        return {
-            row[1]: Usage(**dict(zip(Usage.model_fields, row[2:], strict=True))) for row in rows
-        }
+        return self.usages([session])[session]
+
+    def usages(self, sessions: list[str]) -> dict[str, dict[str, Usage]]:
+        """By session, and then by agent."""
+        found: dict[str, dict[str, Usage]] = {session: {} for session in sessions}
+        query = "SELECT * FROM usage WHERE session IN ({}) ORDER BY agent"
+        for session, agent, *spent in self.select_for(sessions, query):
+            found[session][agent] = Usage(**dict(zip(Usage.model_fields, spent, strict=True)))
+        return found
+
+    def select_for(self, sessions: list[str], query: str) -> list[Any]:
+        """`{}` stands for the ids. A statement takes only so many values."""
+        parts = (sessions[at : at + 500] for at in range(0, len(sessions), 500))
+        return [
+            r for ids in parts for r in self.execute(query.format(",".join("?" * len(ids))), *ids)
+        ]
 
     def delete(self, session: str) -> None:
         with self.checkpointer() as checkpointer:
             checkpointer.delete_thread(session)
-        self.working_copy(session).unlink(missing_ok=True)
-        self._execute("DELETE FROM usage WHERE session = ?", session)
-        self._execute("DELETE FROM sessions WHERE id = ?", session)
+        copy = self.working_copy(session)
+        # A killed ingest leaves a part of one.
+        for path in [
+            *copy.parent.glob(f"{escape(copy.stem)}.*"),
+            *copy.parent.glob(f".{escape(copy.stem)}*"),
+        ]:
+            path.unlink(missing_ok=True)
+        for table, key in (("usage", "session"), ("summaries", "session"), ("sessions", "id")):
+            self.execute(f"DELETE FROM {table} WHERE {key} = ?", session)

@@ -11,13 +11,13 @@ from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager,
 from pathlib import Path
 from typing import Any
 
-from filelock import Timeout
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, StateSnapshot
 
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.record import Json
+from .database import Busy, LockName
 from .graph import build_graph
 from .human import as_edit
 from .nodes import Workshop
@@ -29,6 +29,7 @@ from .studio_answers import note_shown, question_meant
 from .studio_checkpointer import server_store
 
 POLL_SECONDS = 0.05
+TURN: tuple[LockName, ...] = ("work", "write")
 INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 STORE = server_store()
 
@@ -49,16 +50,24 @@ def _told() -> Iterator[None]:
 
 @asynccontextmanager
 async def _turn(thread: str) -> AsyncIterator[None]:
-    with _told(), ExitStack() as held:
-        for lock in (STORE.lock(thread, "work"), STORE.lock(thread, "write")):
-            while True:
-                try:
-                    await asyncio.to_thread(lock.acquire, blocking=False)
-                    break
-                except Timeout:
-                    await asyncio.sleep(POLL_SECONDS)
-            held.callback(lock.release)
-        yield
+    held = ExitStack()
+    try:
+        with _told():
+            await _take_locks(thread, held)
+            yield
+    finally:
+        # Off the event loop, as a database's lock is freed over the network.
+        await asyncio.shield(asyncio.to_thread(held.close))
+
+
+async def _take_locks(thread: str, held: ExitStack) -> None:
+    for name in TURN:
+        while True:
+            try:
+                await asyncio.to_thread(held.enter_context, STORE.lock(thread, name, wait=False))
+                break
+            except Busy:
+                await asyncio.sleep(POLL_SECONDS)
 
 
 class ServedGraph(CompiledStateGraph[State, Settings, Input, State]):

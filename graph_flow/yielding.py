@@ -6,7 +6,7 @@ commit only if nobody else has since. If somebody has, they start again from the
 their finished calls in the cache.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,19 +21,40 @@ class Superseded(Exception):
 
 
 class YieldingCheckpointer(Forwarding):
-    def __init__(self, inner: BaseCheckpointSaver[str], store: Store, session: str) -> None:
+    def __init__(
+        self,
+        inner: BaseCheckpointSaver[str],
+        store: Store,
+        session: str,
+        check_lock: Callable[[], None],
+    ) -> None:
         super().__init__(inner)
-        self._store, self._session = store, session
-        # In a list, because LangGraph works on shallow copies of a checkpointer.
+        self._store, self._session, self._check_lock = store, session, check_lock
+        # In lists, because LangGraph works on shallow copies of a checkpointer.
         self._expected = [store.head(session)]
+        self._failures: list[Exception] = []
+
+    @property
+    def head(self) -> str | None:
+        """The checkpoint that this run last wrote."""
+        return self._expected[0]
 
     @contextmanager
     def _undisturbed(self) -> Iterator[None]:
-        with self._store.lock(self._session, "write"):
-            if self._store.head(self._session) != self._expected[0]:
-                raise Superseded
-            yield
-            self._expected[0] = self._store.head(self._session)
+        # A checkpoint after a write that failed would stand for a memory that is not stored.
+        if self._failures:
+            raise self._failures[0]
+        try:
+            with self._store.lock(self._session, "write"):
+                # Or two runs, one of which has lost its lock, would supersede each other for ever.
+                self._check_lock()
+                if self._store.head(self._session) != self._expected[0]:
+                    raise Superseded
+                yield
+                self._expected[0] = self._store.head(self._session)
+        except Exception as error:
+            self._failures.append(error)
+            raise
 
     def put(self, *args: Any, **kwargs: Any) -> Any:
         with self._undisturbed():

@@ -83,12 +83,6 @@ class Receipt(Record):
     undone: Step | None
 
 
-@router.get("")
-def list_sessions(desk: TheDesk) -> list[Status]:
-    """The newest first."""
-    return [desk.status(row.id) for row in desk.store.sessions()]
-
-
 @router.get("/{session}")
 def overview(request: Request, session: TheSession, desk: TheDesk) -> Overview:
     """Poll this, and read the rest again when its revision moves."""
@@ -151,7 +145,7 @@ def edit(request: Request, session: TheSession, desk: TheDesk, sent: Submission)
     undone = undoable_step(session.memory) if isinstance(sent.edit, Undo) else None
     supervisor = sent.supervisor or request.app.state.supervisor
     revision = session.record(sent.edit, supervisor=supervisor, seen=sent.seen)
-    if session.memory.due_claims():
+    if session.memory.unfinished:
         desk.work_on(session)
     return Receipt(step=step_at(session.memory, revision), undone=undone)
 

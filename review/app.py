@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from ..graph_flow.store import Store
 from ..memory.errors import ConflictError, ImpactCycleError, InputError
-from .api import router
+from . import all_sessions, api
 from .desk import Desk
 from .guard import Guard, problem
 
@@ -45,7 +45,8 @@ def create_app(store: Store, token: str | None = None, supervisor: str | None = 
     app.middleware("http")(Guard(token))
     app.exception_handler(ImpactCycleError)(_explain)
     app.exception_handler(RequestValidationError)(_explain_bad_request)
-    app.include_router(router)
+    app.include_router(all_sessions.router)
+    app.include_router(api.router)
     # Windows may have another type registered, under which browsers refuse a module.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/", StaticFiles(directory=STATIC, html=True))

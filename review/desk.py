@@ -2,17 +2,21 @@
 
 import logging
 import threading
+import time
 from contextlib import suppress
 from functools import lru_cache, partial
 
+from ..graph_flow.database import StoreError
+from ..graph_flow.listing import statuses
 from ..graph_flow.session import Session
 from ..graph_flow.status import Status
 from ..graph_flow.store import Store
 from ..memory.errors import ImpactCycleError
 from ..video.working_copy import WorkingCopy
 
-OPEN_SESSIONS = 8
+OPEN_SESSIONS = 16
 OPEN_VIDEOS = 2
+RETRY_SECONDS = 2
 
 
 class Desk:
@@ -23,7 +27,6 @@ class Desk:
         self._lock = threading.Lock()
         self._workers: dict[str, threading.Thread] = {}
         self._wanted: set[str] = set()
-        self._at_rest: dict[str, tuple[object, Status]] = {}
         self._open = lru_cache(OPEN_SESSIONS)(self._open_anew)
         self.working_copy = lru_cache(OPEN_VIDEOS)(self._working_copy)
 
@@ -41,16 +44,12 @@ class Desk:
         self.activity[id] = f"{task}, {done / total:.0%}" if total else task
 
     def status(self, id: str) -> Status:
-        """Every tab asks each second, so that of a session at rest is kept."""
-        queued = id in self._workers
-        state = self.store.head(id), self.store.find(id).error
-        if self.store.is_working(id) or id not in self._at_rest or self._at_rest[id][0] != state:
-            status = self.session(id).status()
-        else:
-            status = self._at_rest[id][1]
-        if status.state != "running":
-            self._at_rest[id] = state, status
-        if status.state == "failed" and (queued or id in self._workers):
+        begun = id in self._workers
+        return self.as_seen_here(self.session(id).status(), begun)
+
+    def as_seen_here(self, status: Status, begun: bool = False) -> Status:
+        """A session has not failed if this process is about to work on it."""
+        if status.state == "failed" and (begun or status.session in self._workers):
             return status.model_copy(update={"state": "running", "error": None})
         return status
 
@@ -67,10 +66,14 @@ class Desk:
         while self._take(session.id):
             try:
                 session.resume()
-            except ImpactCycleError as error:
-                self.store.set_error(session.id, str(error))
+            except StoreError:
+                # The database may be restarting, and an answer waits to be followed up.
+                time.sleep(RETRY_SECONDS)
+                with self._lock:
+                    self._wanted.add(session.id)
             except Exception as error:
-                logging.getLogger(__name__).exception("the agents failed on %s", session.id)
+                if not isinstance(error, ImpactCycleError):
+                    logging.getLogger(__name__).exception("the agents failed on %s", session.id)
                 with suppress(Exception):
                     self.store.set_error(session.id, str(error) or type(error).__name__)
 
@@ -86,10 +89,10 @@ class Desk:
 
     def pick_up(self) -> None:
         """Go on with re-verification that was cut short. A run that was stopped stays so."""
-        for row in self.store.sessions():
+        for status in statuses(self.store, [r for r in self.store.sessions() if r.error is None]):
             with suppress(ImpactCycleError):
-                if row.error is None and self.status(row.id).state == "failed":
-                    session = self.session(row.id)
+                if status.state == "failed":
+                    session = self.session(status.session)
                     if any(e["role"] == "human_supervisor" for e in session.memory.stored["log"]):
                         self.work_on(session)
 

@@ -1,17 +1,17 @@
 import json
 import os
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from impact_cycle import Session, Settings
+from impact_cycle import ImpactCycleError, Session, Settings
 from impact_cycle.agents import method
 from impact_cycle.graph_flow import models
-from tests import scripted
+from tests import postgres, scripted
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -31,10 +31,38 @@ hypothesis_settings.load_profile("seeded")
 def store(tmp_path, monkeypatch):
     """Every test has a store of its own, and none of the user's settings or keys."""
     for name in list(os.environ):
-        if name.startswith(("IMPACT_CYCLE_", "OPENAI_", "GOOGLE_", "GEMINI_")):
+        if name.startswith(("IMPACT_CYCLE_", "PG", "OPENAI_", "GOOGLE_", "GEMINI_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("IMPACT_CYCLE_STORE", str(tmp_path / "store"))
+    # With PostgreSQL, the working copies and the cache go to the user's data folder.
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     return tmp_path / "store"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    if why := postgres.missing():
+        (pytest.fail if os.environ.get("REQUIRE_POSTGRES") else pytest.skip)(why)
+    with postgres.running_postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def postgres_url(cluster, store, monkeypatch):
+    """The test's store is an empty database, in place of the folder."""
+    from impact_cycle.graph_flow.postgres_server import server_at
+
+    monkeypatch.setenv("IMPACT_CYCLE_STORE", url := cluster.new_database())
+    yield url
+    with suppress(ImpactCycleError):
+        server_at(url, os.getpid()).close()
+    postgres.sql(cluster.url(), f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_store(request, store):
+    """Runs the test on both databases. It comes before any fixture that makes a session."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else store
 
 
 @pytest.fixture(scope="session")
@@ -79,18 +107,6 @@ def start(street_video, tmp_path):
 def waiting(start):
     """A session in which every claim of the street's graph is a question."""
     return start(scripted.street_graph(), backend="none")
-
-
-def launch(*arguments, **setup):
-    """The command line in a process of its own, with scripted models."""
-    return subprocess.Popen(
-        [sys.executable, "-m", "tests.scripted", *map(str, arguments)],
-        cwd=ROOT,
-        env=os.environ | {"SCRIPTED": json.dumps(setup)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
 
 
 @pytest.fixture

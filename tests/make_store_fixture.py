@@ -122,9 +122,9 @@ def main():
                 assert session.status().state == state
                 used |= {entry.operation for entry in session.log()}
                 (FIXTURE / f"{state}.json").write_text(json.dumps(snapshot(session)) + "\n")
-        with closing(sqlite3.connect(store.database)) as connection:
+        with closing(sqlite3.connect(store.folder / "store.sqlite")) as connection:
             connection.execute("VACUUM")
-        shutil.copy(store.database, FIXTURE / "store")
+        shutil.copy(store.folder / "store.sqlite", FIXTURE / "store")
         shutil.copytree(store.folder / "media", FIXTURE / "store" / "media")
     known = {kind.model_fields["op"].default for kind in get_args(get_args(Operation)[0])}
     print("Operations that it does not hold:", ", ".join(sorted(known - used)) or "none")

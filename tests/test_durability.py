@@ -2,16 +2,16 @@
 
 import json
 import signal
-import subprocess
-import sys
 import threading
 
 import pytest
 
 from impact_cycle import Session
 from impact_cycle.graph_flow.supervision import Answer
-from tests.conftest import ROOT, launch
+from tests.processes import launch
 from tests.scripted import street_graph
+
+pytestmark = pytest.mark.usefixtures("either_store")
 
 
 def finished(process):
@@ -50,35 +50,11 @@ def test_kill_9_in_a_model_call_repeats_no_finished_call(
     assert 0 < dead.model_calls < resumed.model_calls <= undisturbed.status().model_calls
 
 
-DIE_AT_COMMIT = """
-import os, signal, sys
-from langgraph.checkpoint.sqlite import SqliteSaver
-from tests import scripted
-
-left = [int(sys.argv.pop(1))]
-def dying(method):
-    def wrapper(*args, **kwargs):
-        result = method(*args, **kwargs)
-        left[0] -= 1
-        if not left[0]:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return result
-    return wrapper
-SqliteSaver.put, SqliteSaver.put_writes = dying(SqliteSaver.put), dying(SqliteSaver.put_writes)
-scripted.main()
-"""
-
-
-def die_at_commit(count, *arguments):
-    command = [sys.executable, "-c", DIE_AT_COMMIT, str(count), *map(str, arguments)]
-    killed(subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
-
-
 @pytest.mark.parametrize("count", [1, 4, 7, 9, 11, 12])
 def test_kill_9_between_any_two_commits_resumes_to_the_same_graph(
     world, start, street_video, count
 ):
-    die_at_commit(count, "run", street_video)
+    killed(launch("run", street_video, die_at_commit=count))
     (session,) = Session.all()
     assert session.resume().state == "done"
     assert Session(session.id).graph() == start().graph()
@@ -89,7 +65,7 @@ def test_kill_9_during_an_answer_loses_none_that_was_stored(world, start, count)
     world.model.unsure_of = {"car"}
     session = start(street_graph(car="bus"))
     session.answer("q-c5", "yes")
-    die_at_commit(count, "answer", session.id, "q-c6", "car")
+    killed(launch("answer", session.id, "q-c6", "car", die_at_commit=count))
     stored = session.memory.claims["c6"].locked
     assert stored == (count >= 5)
     session.resume()

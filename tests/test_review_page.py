@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -241,3 +242,40 @@ def test_asking_the_memory_and_a_spot_check(visit, world, start):
     expect(page.locator("nav b")).to_have_text("8")
     page.keyboard.press("p")
     expect(page.locator("dialog")).to_contain_text("0 of 1 wrong, 8 still open")
+
+
+def test_one_queue_across_sessions(visit, start, street_video, tmp_path):
+    def one_car(name, label):
+        graph = {"entities": street_graph(car=label)["entities"][2:]}
+        return start(graph, video=shutil.copy(street_video, tmp_path / name), backend="none")
+
+    def on_screen():
+        return page.locator("#question").get_attribute("data-session"), asked(page)
+
+    def press(key, left):
+        page.keyboard.press(key)
+        expect(page.locator(".asking p")).to_contain_text(f"{left} question")
+
+    sessions = {s.id: s for s in (one_car("north.mp4", "car"), one_car("<b>south.mp4", "bus"))}
+    page = visit()
+    page.get_by_role("searchbox").fill("SOUTH")
+    expect(page.locator(".sessions a")).to_have_text([re.compile("<b>south")])
+    page.get_by_role("button", name="Answer 6 questions in 2 videos").click()
+    first = on_screen()
+    press("y", 5)
+    second = on_screen()
+    assert first[1] == second[1] and first[0] != second[0]
+    expect(page.locator(".asking p")).to_contain_text(sessions[second[0]].status().video)
+    expect(page.locator(".frame image")).to_have_attribute("href", re.compile(second[0]))
+    press("y", 4)
+    for left, again in ((5, second), (6, first)):
+        press("u", left)
+        assert on_screen() == again
+    page.keyboard.press("s")
+    assert on_screen() == second
+    for left in range(5, 0, -1):
+        press("y", left)
+    assert on_screen() == first
+    page.keyboard.press("y")
+    expect(page.locator(".rest")).to_contain_text("No questions left in any video")
+    assert [session.status().state for session in sessions.values()] == ["done"] * 2

@@ -6,10 +6,8 @@ import os
 import shlex
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -69,7 +67,7 @@ def test_a_read_only_store_can_be_read_and_exported(waiting, store, tmp_path):
 
 PAUSED = """
 import sys, time
-from impact_cycle.video.working_copy import CopyWriter
+from impact_cycle.video.copy_writer import CopyWriter
 from tests import scripted
 
 def pause(*_):
@@ -83,7 +81,7 @@ scripted.main()
 
 
 @pytest.mark.parametrize("during", ["ingest", "model"])
-def test_ctrl_c_leaves_the_session_resumable(world, start, street_video, during):
+def test_ctrl_c_leaves_the_session_resumable(either_store, world, start, street_video, during):
     command = [sys.executable, "-c", PAUSED, during, "run", street_video]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as process:
@@ -117,13 +115,41 @@ def test_an_export_writes_through_a_link(waiting, tmp_path):
     assert (tmp_path / "link").is_symlink() and json.loads((tmp_path / "real").read_bytes())
 
 
-def test_a_store_from_a_newer_release_is_refused_and_left_alone(cli, waiting, store):
-    with closing(sqlite3.connect(store / "store.sqlite")) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    before = (store / "store.sqlite").read_bytes()
-    result = cli("status", waiting.id)
+def test_a_store_from_a_newer_release_is_refused_and_left_alone(either_store, cli, waiting):
+    store = waiting.store
+    store.execute("UPDATE store SET version = 2" if store.shared else "PRAGMA user_version = 2")
+    before = (
+        store.head(waiting.id) if store.shared else (either_store / "store.sqlite").read_bytes()
+    )
+    result = cli("answer", waiting.id, "q-c1", "yes")
     assert (result.code, "newer release" in result.err) == (1, True)
-    assert (store / "store.sqlite").read_bytes() == before
+    after = store.head(waiting.id) if store.shared else (either_store / "store.sqlite").read_bytes()
+    assert after == before
+
+
+def test_text_that_a_database_would_refuse(either_store, cli, start, street_video, tmp_path):
+    video = shutil.copy(street_video, tmp_path / os.fsdecode(b"caf\xe9 100% \\u0000?.mp4"))
+    session = start(street_graph(), video=video, backend="none")
+    session.answer("q-c1", "yes", supervisor="a\0b\ud800")
+    session.apply({"op": "accept", "claim": "c2", "reason": "c\0d"})
+    first, second = (e for e in Session(session.id).log() if e.operation == "accept")
+    assert first.actor.startswith("human:a\0b") and second.reason == "c\0d"
+    session.store.set_error(session.id, "e\0f\ud800")
+    assert session.store.find(session.id).error == "e?f?"
+    assert cli("sessions", "--json").json()[0]["video"] == "caf\ufffd 100% \\u0000?.mp4"
+    for id in ("ab\0cd", "ab\udc80cd", "%%%%", "____"):
+        with pytest.raises(InputError, match="no session"):
+            Session(id)
+
+
+def test_a_deleted_session_leaves_nothing(either_store, world, start):
+    session = start()
+    store, copy = session.store, session.store.working_copy(session.id)
+    copy.with_name(f".{session.id}.half").touch()
+    session.delete()
+    for table in ("sessions", "usage", "summaries", "checkpoints"):
+        assert store.execute(f"SELECT * FROM {table}") == []
+    assert not list(copy.parent.glob(f"*{session.id}*"))
 
 
 def test_a_store_whose_path_has_odd_characters(street_video, tmp_path):
@@ -158,6 +184,13 @@ def test_the_store_of_format_1_opens_whole_and_goes_on(world, store, state):
     revision, graph = session.status().revision, session.graph()
     assert session.apply({"op": "rewrite", "claim": "c2", "value": "dog"}).revision > revision
     assert session.apply({"op": "undo"}).state == "done" and session.graph() == graph
+
+
+def test_the_store_of_format_1_is_listed_where_it_cannot_be_written(cli, store, monkeypatch):
+    shutil.copytree(FIXTURE / "store", store)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    assert {status["state"] for status in cli("sessions", "--json").json()} == {"waiting", "done"}
+    assert (store / "store.sqlite").read_bytes() == (FIXTURE / "store/store.sqlite").read_bytes()
 
 
 def test_the_stored_fixture_names_no_folder():

@@ -1,10 +1,12 @@
 // Requests to the server. A failure is an Error whose message can be shown as it is.
 
-export function address(path, query = {}) {
+export const address = (path, query) => route(`/sessions${path}`, query);
+
+export function route(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((one) => [name, one]),
   );
-  return `api/sessions${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
+  return `api${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
 }
 
 export async function request(url, body) {

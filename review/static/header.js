@@ -13,27 +13,48 @@ let drawn;
 
 export function drawHeader(session, shell) {
   const { overview, unsaved, trouble, stopped } = session ?? {};
-  // Drawing it anew each second would close its tooltips and swallow clicks.
-  const shown = JSON.stringify([
-    overview,
-    unsaved,
-    trouble,
-    stopped,
-    shell.viewName,
-    localStorage.supervisor,
-  ]);
-  if (shown === drawn) return;
-  drawn = shown;
-  document.title = overview ? `${overview.status.video} · IMPACT-CYCLE` : "IMPACT-CYCLE";
+  if (isDrawn(overview, unsaved, trouble, stopped, shell.viewName)) return;
+  draw(overview?.status.video, overview && controls(session, shell), banner(session));
+}
+
+export function drawHeaderOfAll(all, { undo, help }) {
+  const { unsaved, trouble, canUndo, current } = all;
+  if (isDrawn("all", unsaved, trouble, canUndo, Boolean(current))) return;
+  const title = "All questions";
+  const parts = [
+    h("strong", { class: "video" }, title),
+    saving(all),
+    button("Undo", undo, { key: "U", disabled: !canUndo }),
+    current && nameButton(current),
+    button("Keys", help, { key: "?", kind: "quiet" }),
+  ];
+  draw(title, parts, banner(all));
+}
+
+/** Drawing it anew each second would close its tooltips and swallow clicks. */
+function isDrawn(...state) {
+  const before = drawn;
+  drawn = JSON.stringify([state, localStorage.supervisor]);
+  return drawn === before;
+}
+
+function draw(title, parts, warning) {
+  document.title = title ? `${title} · IMPACT-CYCLE` : "IMPACT-CYCLE";
   const home = h(
     "a",
     { class: "home", href: "#/", title: "All sessions", "data-focus": "home" },
     h("img", { src: "icon.svg", alt: "" }),
-    overview ? "Sessions" : "IMPACT-CYCLE",
+    title ? "Sessions" : "IMPACT-CYCLE",
   );
-  fill(document.getElementById("header"), home, overview && controls(session, shell));
-  fill(document.getElementById("banner"), banner(session));
+  fill(document.getElementById("header"), home, parts);
+  fill(document.getElementById("banner"), warning);
 }
+
+const nameButton = (session) =>
+  button(session.supervisor, () => rename(session), {
+    kind: "quiet",
+    title: "Your name in the log",
+  });
 
 function controls(session, { views, viewName, undo, help }) {
   const { status, undo: last } = session.overview;
@@ -67,20 +88,22 @@ function controls(session, { views, viewName, undo, help }) {
       title: last && `Take back: ${last.summary}`,
     }),
     button("Export", () => chooseExport(session), { key: "D", disabled: !session.film }),
-    button(session.supervisor, () => rename(session), {
-      kind: "quiet",
-      title: "Your name in the log",
-    }),
+    nameButton(session),
     button("Keys", help, { key: "?", kind: "quiet" }),
   ];
 }
 
-function activity({ overview, unsaved, trouble }) {
-  const busy = overview.status.state === "running";
-  const work = overview.activity ?? `Checking ${counted(overview.checking, "claim")}`;
-  const rest = busy ? (overview.checking ? work : "Building the memory") : "All saved";
-  const text = unsaved ? "Saving…" : trouble ? "Offline" : rest;
-  return h("span", { id: "activity", class: (busy || unsaved) && "busy" }, text);
+function activity(session) {
+  const { status, activity, checking } = session.overview;
+  if (status.state !== "running") return saving(session);
+  if (status.queued) return saving(session, "Waiting for a worker");
+  const work = activity ?? `Checking ${counted(checking, "claim")}`;
+  return saving(session, checking ? work : "Building the memory");
+}
+
+function saving({ unsaved, trouble }, work) {
+  const text = unsaved ? "Saving…" : trouble ? "Offline" : (work ?? "All saved");
+  return h("span", { id: "activity", class: (work || unsaved) && "busy" }, text);
 }
 
 function banner(session) {

@@ -1,10 +1,11 @@
 // The page's entry: which view the address names, and the keys that work in all of them.
 
+import { AllSessions } from "./all_sessions.js";
 import { askMemory } from "./asking.js";
 import { offerSpotCheck } from "./assurance.js";
 import { fill, h } from "./dom.js";
 import { chooseExport } from "./exporting.js";
-import { drawHeader } from "./header.js";
+import { drawHeader, drawHeaderOfAll } from "./header.js";
 import { historyView } from "./history_view.js";
 import { listen, showKeys } from "./keys.js";
 import { memoryView } from "./memory_view.js";
@@ -19,13 +20,15 @@ const VIEWS = {
   history: { title: "History", key: "E", open: historyView },
 };
 
-let session, view, viewName;
+/** `all` is there in place of `session` while the one queue of all sessions is shown. */
+let session, all, view, viewName;
 
 const undo = () => (view?.undo ? view.undo() : session.undo());
 const help = () => showKeys(bindings());
 
 function bindings() {
   const everywhere = [{ keys: ["?"], help: "These keys", run: help }];
+  if (all) everywhere.unshift({ keys: ["U", "Ctrl Z"], help: "Undo", run: undo });
   if (session?.film && session.overview) {
     everywhere.unshift(
       { keys: ["U", "Ctrl Z"], help: "Undo", run: undo },
@@ -55,22 +58,27 @@ function update() {
     if (ready) viewName ??= session.overview.status.state === "done" ? "memory" : "questions";
     show(ready ? VIEWS[viewName].open(session) : null);
   }
-  drawHeader(session, { views: VIEWS, viewName, undo, help });
+  if (all) drawHeaderOfAll(all, { undo, help });
+  else drawHeader(session, { views: VIEWS, viewName, undo, help });
   view?.update();
 }
 
 function route() {
-  const [, id, name] = location.hash.split("/").map(decodeURIComponent);
+  const [, place, name] = location.hash.split("/").map(decodeURIComponent);
+  const [id, last] = [place === "questions" ? undefined : place, all?.current];
+  all?.close();
+  all = place === "questions" ? new AllSessions(update) : undefined;
   if (session?.id !== id) {
     session?.close();
     session = id ? new Session(id, update) : undefined;
+    if (id && last?.id === id) session.focus = last.focus;
   }
   viewName = Object.hasOwn(VIEWS, name) ? name : undefined;
-  show(session ? null : sessionsView());
+  show(session ? null : all ? questionsView(all) : sessionsView());
   update();
 }
 
 addEventListener("hashchange", route);
-addEventListener("beforeunload", (event) => session?.unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => (session ?? all)?.unsaved && event.preventDefault());
 listen(bindings);
 route();

@@ -1,5 +1,6 @@
 // The queue: one question at a time, one key an answer.
 
+import { AllSessions } from "./all_sessions.js";
 import { button, clamp, fill, h, onResize, section, svg } from "./dom.js";
 import { askForValue } from "./edits.js";
 import { chooseExport } from "./exporting.js";
@@ -12,9 +13,11 @@ import { TYPES, clock, counted, spoken } from "./words.js";
 const DIGITS = [..."123456789"];
 const PRELOADED = 6;
 
-export function questionsView(session) {
-  const { film } = session;
-  const queue = new Queue(session, draw);
+/** `source` is a Session, or AllSessions: then `session` and `film` follow the question. */
+export function questionsView(source) {
+  const across = source instanceof AllSessions;
+  const queue = new Queue(source, draw, across ? PRELOADED : undefined);
+  let session, film, motion;
   const [top, strip, answers] = ["asking", "looks", "answers"].map((name) =>
     h("div", { class: name }),
   );
@@ -23,10 +26,17 @@ export function questionsView(session) {
   const work = h("div", { class: "work" }, top, stage, strip, answers);
   const [rest, side] = [h("div", { class: "rest" }), h("aside")];
   const element = h("div", { class: "questions" }, work, rest, side);
-  const motion = replay(film, draw);
   let [asked, look, marks, preloaded, restText] = [null, 0, true, [], null];
 
   const candidates = (card) => card.question.options.slice(2, 2 + DIGITS.length);
+
+  function turnTo(next) {
+    const playing = motion;
+    [session, film, motion] = [next, next.film, replay(next.film, draw)];
+    stage.style.setProperty("--shape", film.width / film.height);
+    if (across) source.current = next;
+    playing?.stop();
+  }
 
   function answer(value) {
     if (!queue.listening || value === undefined) return;
@@ -44,9 +54,9 @@ export function questionsView(session) {
     const claim = misnamed
       ? { id: label_claim, type: "label", about: id, value: label }
       : card.claim;
-    const edit = await askForValue(session, claim);
+    const edit = await askForValue(card.session, claim);
     if (!edit) return;
-    if (misnamed || queue.current?.claim.id !== claim.id) session.edit(edit, card.revision);
+    if (misnamed || queue.current?.key !== card.key) card.session.edit(edit, card.revision);
     else queue.decide(edit, claim.type === "label");
   }
 
@@ -63,30 +73,33 @@ export function questionsView(session) {
 
   const play = () => queue.current && !film.still && motion.toggle(queue.current.looks[look].frame);
   const skip = () => queue.current && queue.skip();
-  const openInMemory = () => (location.hash = session.link("memory"));
+  const openInMemory = () => session && (location.hash = session.link("memory"));
 
   function draw() {
     const card = queue.current;
     [work.hidden, rest.hidden] = [!card, Boolean(card)];
-    const latest = session.recent.length > 0 && section("Latest", recentSteps(session.recent));
+    if (card && card.session !== session) turnTo(card.session);
+    const latest = session?.recent.length > 0 && section("Latest", recentSteps(session.recent));
     fill(side, card && [stakes(card), verdicts(card)], latest);
-    if (!card) return drawRest();
-    if (asked !== card.question.id) {
-      asked = card.question.id;
+    if (!card) return across ? drawRestOfAll() : drawRest();
+    if (asked !== session.id + card.question.id) {
+      asked = session.id + card.question.id;
       look = card.looks.findIndex((seen) => seen.frame === card.question.frame);
       motion.stop();
     }
     look = clamp(look, 0, card.looks.length - 1);
-    session.focus = card.claim.id;
-    const skipped = session.skipped.has(card.claim.id) && " · skipped before";
-    const about = `${counted(queue.left, "question")} left · ${TYPES[card.claim.type]}`;
-    const heading = h("h1", { id: "question", "data-claim": card.claim.id }, coloured(card));
+    [session.focus, source.focus] = [card.claim.id, card.key];
+    const skipped = source.skipped.has(card.key) && " · skipped before";
+    const where = across ? ` in ${counted(source.count, "video")} · ${session.video}` : "";
+    const about = `${counted(queue.left, "question")} left${where} · ${TYPES[card.claim.type]}`;
+    const names = { id: "question", "data-claim": card.claim.id, "data-session": session.id };
+    const heading = h("h1", names, coloured(card));
     fill(top, h("p", {}, about, skipped, card.claim.due > 0 && " · being checked again"), heading);
     drawLooks(card);
     drawAnswers(card);
     drawPictures();
     preloaded = queue.cards.slice(1, PRELOADED + 1).map((next) => {
-      const src = film.picture(next.question.frame);
+      const src = next.session.film.picture(next.question.frame);
       return preloaded.find((kept) => kept.getAttribute("src") === src) ?? h("img", { src });
     });
   }
@@ -101,7 +114,7 @@ export function questionsView(session) {
       [frame, whole(film)],
       [crop, zoomed],
     ]) {
-      const shown = JSON.stringify([seen, card.subjects, marks, region, screen.clientWidth]);
+      const shown = JSON.stringify([asked, seen, card.subjects, marks, region, screen.clientWidth]);
       if (screen.shown === shown) continue;
       screen.shown = shown;
       const drawn = seen.boxes.map((box, at) => {
@@ -196,12 +209,27 @@ export function questionsView(session) {
     );
   }
 
+  function drawRestOfAll() {
+    const waiting = !queue.loaded || queue.left > 0 || source.unsaved > 0;
+    if (waiting === restText) return;
+    restText = waiting;
+    if (waiting) return fill(rest, h("p", {}, "One moment…"));
+    const back = button("See the sessions", () => (location.hash = "#/"), { kind: "primary" });
+    fill(
+      rest,
+      h("img", { src: "icon.svg", alt: "" }),
+      h("h1", {}, "No questions left in any video"),
+      h("p", {}, "Those of videos that are still running appear here as they come up."),
+      h("div", {}, back),
+    );
+  }
+
   let recent;
   onResize(stage, drawPictures);
-  stage.style.setProperty("--shape", film.width / film.height);
+  if (!across) turnTo(source);
   return {
     element,
-    close: motion.stop,
+    close: () => motion?.stop(),
     undo: () => queue.undo(),
     keys: () => [
       { keys: ["Y"], help: "Yes", run: () => answer("yes") },
@@ -213,6 +241,7 @@ export function questionsView(session) {
       },
       { keys: ["O"], help: "Any other value", run: other },
       { keys: ["S"], help: "Skip", run: skip },
+      ...(across ? [{ keys: ["W"], help: "Go to this video's Memory", run: openInMemory }] : []),
       { keys: ["Space"], help: "Play the moment", run: play },
       { keys: ["H"], help: "Hide or show the marks", run: toggleMarks },
       {
@@ -223,8 +252,8 @@ export function questionsView(session) {
     ],
     update() {
       queue.update();
-      if (recent !== session.recent || !queue.current) draw();
-      recent = session.recent;
+      if (recent !== session?.recent || !queue.current) draw();
+      recent = session?.recent;
     },
   };
 }

@@ -1,4 +1,5 @@
 // The questions in hand. An answer takes effect here at once, and is saved behind.
+// Their source is a Session or AllSessions. It gives each card its `key` and its `session`.
 
 import { complain, toast } from "./toasts.js";
 
@@ -12,7 +13,7 @@ export class Queue {
   loaded = false;
   #revision = 0;
   #total = 0;
-  /** By claim: the revision that saved its answer (Infinity on the way), and what it outdates. */
+  /** By key: the revision that saved its answer (Infinity on the way), and what it outdates. */
   #answered = new Map();
   #wanted;
   #reading = false;
@@ -20,10 +21,11 @@ export class Queue {
   #undoing = 0;
   #deafUntil = 0;
 
-  constructor(session, onchange) {
-    this.session = session;
+  constructor(source, onchange, inHand = IN_HAND) {
+    this.source = source;
+    this.inHand = inHand;
     this.onchange = onchange;
-    this.#wanted = session.focus;
+    this.#wanted = source.focus;
   }
 
   get current() {
@@ -39,32 +41,34 @@ export class Queue {
   }
 
   update() {
-    if (this.session.revision > this.#revision || !this.loaded) this.#read();
+    if (this.source.revision > this.#revision || !this.loaded) this.#read();
   }
 
   /** An answer that changes what an entity is also outdates the other questions on it. */
   async decide(edit, outdates) {
     const card = this.current;
-    const answer = { saved: Infinity, entity: outdates && card.subjects[0].id };
-    this.#answered.set(card.claim.id, answer);
+    const entity = outdates && card.subjects[0].id;
+    const answer = { saved: Infinity, session: card.session, entity };
+    this.#answered.set(card.key, answer);
     this.cards = this.cards.filter((other) => this.#stands(other));
-    this.session.skipped.delete(card.claim.id);
-    const saving = this.session.submit(edit, card.revision);
+    this.source.skipped.delete(card.key);
+    const saving = card.session.submit(edit, card.revision);
     this.onchange();
     const receipt = await saving;
     if (receipt) answer.saved = receipt.step.revision;
     else this.#bringBack(card);
-    if (!receipt || this.cards.length < IN_HAND / 2) this.#read();
-    if (!this.cards.length) this.session.refresh();
+    if (!receipt || this.cards.length < this.inHand / 2) this.#read();
+    if (!this.cards.length) card.session.refresh();
   }
 
-  #stands({ claim, subjects }) {
-    const outdated = [...this.#answered.values()].map(({ entity }) => entity);
-    return !this.#answered.has(claim.id) && !subjects.some(({ id }) => outdated.includes(id));
+  #stands({ key, session, subjects }) {
+    const own = [...this.#answered.values()].filter((answer) => answer.session === session);
+    const outdated = own.map(({ entity }) => entity);
+    return !this.#answered.has(key) && !subjects.some(({ id }) => outdated.includes(id));
   }
 
   #bringBack(card) {
-    this.#answered.delete(card.claim.id);
+    this.#answered.delete(card.key);
     this.cards.unshift(card);
     this.#deafUntil = performance.now() + GRACE_MS;
     this.onchange();
@@ -72,8 +76,8 @@ export class Queue {
 
   skip() {
     const card = this.cards.shift();
-    this.session.skipped.delete(card.claim.id);
-    this.session.skipped.add(card.claim.id);
+    this.source.skipped.delete(card.key);
+    this.source.skipped.add(card.key);
     if (this.cards.length + 1 >= this.left) this.cards.push(card);
     else this.#read();
     this.onchange();
@@ -81,9 +85,9 @@ export class Queue {
 
   async undo() {
     this.#undoing += 1;
-    const receipt = await this.session.undo();
-    if (receipt) {
-      this.#wanted = receipt.undone.claim;
+    const key = await this.source.undoAnswer();
+    if (key) {
+      this.#wanted = key;
       this.#answered.delete(this.#wanted);
       await this.#read();
     }
@@ -103,31 +107,31 @@ export class Queue {
 
   async #fetch() {
     const wanted = this.#wanted;
-    const first = wanted ?? this.current?.claim.id;
-    const limit = Math.min(IN_HAND + this.#answered.size, 200);
-    const skipped = [...this.session.skipped].slice(-MOST_SKIPPED);
+    const first = wanted ?? this.current?.key;
+    const limit = Math.min(this.inHand + this.#answered.size, 200);
+    const skipped = [...this.source.skipped].slice(-MOST_SKIPPED);
     const shown = this.current;
-    const { revision, total, cards } = await this.session.get("/questions", {
-      first,
-      limit,
-      skipped,
-    });
+    const stored = new Set([...this.#answered.values()].filter(({ saved }) => saved < Infinity));
+    const reply = await this.source.questions({ first, limit, skipped });
+    if (!reply) return;
+    const { revision, total, cards } = reply;
     const moved = shown !== this.current;
-    const place = (card) => card.claim.id === (wanted ?? this.current?.claim.id);
+    const place = (card) => card.key === (wanted ?? this.current?.key);
     // The person went on meanwhile, to a question that this reply does not hold.
     if (moved && !wanted && this.current && !cards.some(place)) return void (this.#stale = true);
-    for (const [claim, { saved }] of this.#answered)
-      if (saved <= revision) this.#answered.delete(claim);
-    const lately = (card) => Number(this.session.skipped.has(card.claim.id) && moved);
+    for (const [key, answer] of this.#answered) {
+      const seen = answer.session === this.source && answer.saved <= revision;
+      if (seen || stored.has(answer)) this.#answered.delete(key);
+    }
+    const lately = (card) => Number(this.source.skipped.has(card.key) && moved);
     const before = this.current;
     this.cards = cards
       .filter((card) => this.#stands(card))
-      .map((card) => ({ ...card, revision }))
       .sort((a, b) => place(b) - place(a) || lately(a) - lately(b));
     if (wanted === this.#wanted) this.#wanted = null;
     if (before && !wanted && before.question.text !== this.current?.question.text) {
       this.#deafUntil = performance.now() + GRACE_MS;
-      const gone = before.claim.id !== this.current?.claim.id;
+      const gone = before.key !== this.current?.key;
       if (gone) toast("That question was settled meanwhile.", "agents");
     }
     [this.#revision, this.#total, this.loaded] = [revision, total, true];

@@ -21,10 +21,11 @@ export class Session {
   #line = Promise.resolve();
   #reading = Promise.resolve();
 
-  constructor(id, onchange) {
+  /** One that is not `live` is refreshed by its owner. */
+  constructor(id, onchange, live = true) {
     this.id = id;
     this.onchange = onchange;
-    this.close = poll(() => this.refresh());
+    if (live) this.close = poll(() => this.refresh());
   }
 
   address = (path, query) => address(`/${encodeURIComponent(this.id)}${path}`, query);
@@ -41,8 +42,25 @@ export class Session {
     return this.overview.status.revision;
   }
 
+  get video() {
+    return this.overview.status.video;
+  }
+
   get supervisor() {
     return localStorage.getItem("supervisor") || this.overview.supervisor;
+  }
+
+  /** As a source of questions for a Queue. */
+  async questions(query) {
+    const { revision, total, cards } = await this.get("/questions", query);
+    const own = (card) => ({ ...card, key: card.claim.id, session: this, revision });
+    return { revision, total, cards: cards.map(own) };
+  }
+
+  /** Gives the key of the question that is open again, if the undo took place. */
+  async undoAnswer() {
+    const receipt = await this.undo();
+    return receipt && receipt.undone.claim;
   }
 
   /** One at a time, so that a slow reply never replaces a newer one. */
@@ -81,6 +99,12 @@ export class Session {
    * Gives the receipt, or null after saying why it failed.
    */
   submit(edit, seen) {
+    const saving = this.#enqueue(edit, seen);
+    if (edit.op !== "undo") this.onedit?.(saving);
+    return saving;
+  }
+
+  #enqueue(edit, seen) {
     this.unsaved += 1;
     this.onchange();
     return (this.#line = this.#line.then(async () => {

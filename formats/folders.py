@@ -1,0 +1,141 @@
+"""A data set's folders: which files are its videos, and which annotations belong to each."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+
+from ..memory.errors import InputError, listed
+from .annotations import AnnotationFile
+from .files import blaming
+from .video_names import folded
+
+VIDEOS = """.3g2 .3gp .asf .avi .dv .f4v .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg
+    .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .qt .ts .vob .webm .wmv .y4m"""
+PICTURES = ".avif .bmp .heic .heif .jpeg .jpg .png .tif .tiff .webp"
+ANNOTATIONS = ".json .toml .xml .yaml .yml .zip"
+LEFT_BY_SYSTEMS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+
+@dataclass
+class DataSet:
+    videos: list[Path]
+    graphs: dict[Path, list[Path]] = field(default_factory=dict)
+    """By video, the files that could be its annotations."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def survey(folder: Path, graphs: Path | None, apart: Collection[Path] = ()) -> DataSet:
+    """`graphs` is a folder, or one file that holds many videos. Nothing in `apart` is looked at."""
+    found = DataSet([])
+    files = list(_walk(folder, {path.resolve() for path in apart}, found.warnings))
+    found.videos = _of_kind(files, VIDEOS)
+    pictures = _of_kind(files, PICTURES)
+    # Among videos, the other pictures are their thumbnails, frames or masks.
+    places, stems = {v.parent for v in found.videos}, {v.with_suffix("") for v in found.videos}
+    own = [
+        p for p in pictures if not places or (p.parent in places and p.with_suffix("") not in stems)
+    ]
+    if len(own) < len(pictures):
+        found.warnings.append(
+            f"{len(pictures) - len(own)} picture(s) were taken for thumbnails, frames or masks, "
+            "and passed over"
+        )
+    found.videos = sorted(found.videos + own)
+    if not found.videos:
+        raise InputError(f"{folder} holds no video or picture")
+    if graphs:
+        _match(found, graphs)
+    return found
+
+
+def _of_kind(files: list[Path], suffixes: str) -> list[Path]:
+    known = suffixes.split()
+    return [file for file in files if file.suffix.lower() in known]
+
+
+def _walk(folder: Path, seen: set[Path], warnings: list[str]) -> Iterator[Path]:
+    """Through links too, and into each folder once."""
+    with blaming(folder):
+        next(folder.iterdir(), None)
+
+    def note(error: OSError) -> None:
+        warnings.append(f"{error.filename} was passed over: {error.strerror}")
+
+    seen = seen | {folder.resolve()}
+    for place, folders, files in os.walk(folder, onerror=note, followlinks=True):
+        offered, folders[:] = sorted(folders, key=lambda n: (Path(place, n).is_symlink(), n)), []
+        for name in offered:
+            real = Path(place, name).resolve()
+            if not (name.startswith(".") or name in LEFT_BY_SYSTEMS or real in seen):
+                seen.add(real)
+                folders.append(name)
+        yield from (Path(place, name) for name in sorted(files) if not name.startswith("."))
+
+
+def _match(found: DataSet, graphs: Path) -> None:
+    """By a file's own name first, which spares reading it, and then by the names in it."""
+    by_name = defaultdict(list)
+    for video in found.videos:
+        for name in (video.name, video.stem):
+            by_name[folded(name)].append(video)
+    alone = graphs.is_file()
+    files = [graphs] if alone else _of_kind(list(_walk(graphs, set(), found.warnings)), ANNOTATIONS)
+    others, contested = [], {}
+    for file in files:
+        owners = _named_after(file, by_name)
+        if len(owners) == 1:
+            found.graphs.setdefault(owners[0], []).append(file)
+        elif owners:
+            contested[file] = owners
+        else:
+            others.append(file)
+    for file, owners in contested.items():
+        if len(owners := [video for video in owners if video not in found.graphs]) > 1:
+            raise InputError(
+                f"{file} could be the annotations of {listed(owners)}: name it after the whole of "
+                f"one, as {owners[0].name}{file.suffix}, and put it in a subfolder like that one's"
+            )
+        found.graphs |= {video: [file] for video in owners}
+    missing = [video for video in found.videos if video not in found.graphs]
+    for file in others if missing else ():
+        try:
+            annotations = AnnotationFile(file)
+        except InputError as error:
+            if alone:
+                raise
+            found.warnings.append(f"passed over {error}")
+            continue
+        for video in filter(annotations.holds, missing):
+            found.graphs.setdefault(video, []).append(file)
+    if not found.graphs:
+        raise InputError(
+            f"{graphs} has annotations for none of the videos: name each file after its video, "
+            f"such as {found.videos[0].stem}.json"
+        )
+
+
+def _named_after(file: Path, by_name: dict[str, list[Path]]) -> list[Path]:
+    """`clip.v2.cvat.xml` is for clip.v2 before clip, and `clip/annotations.xml` is for clip."""
+    words = folded(file.name).split(".")
+    names = [(".".join(words[:end]), file.parent) for end in range(len(words) - 1, 0, -1)]
+    if words[0] == "annotations":
+        names.append((folded(file.parent.name), file.parent.parent))
+    for name, folder in names:
+        if videos := by_name.get(name):
+            alike = {video: _folders_alike(video.parent, folder) for video in videos}
+            best = max(alike.values())
+            return [video for video, count in alike.items() if count == best]
+    return []
+
+
+def _folders_alike(one: Path, other: Path) -> tuple[int, int]:
+    """How far they end alike, or else begin alike: train/videos goes with train/labels."""
+
+    def shared(ours: Iterable[str], theirs: Iterable[str]) -> int:
+        return sum(takewhile(bool, map(eq, ours, theirs)))
+
+    return shared(one.parts[::-1], other.parts[::-1]), shared(one.parts, other.parts)

@@ -1,0 +1,63 @@
+"""What a store needs of a database, and the tables that it keeps beside LangGraph's."""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from ..memory.errors import ImpactCycleError
+
+TABLES = {
+    "sessions": "id TEXT PRIMARY KEY, created TEXT NOT NULL, request TEXT NOT NULL, error TEXT",
+    "usage": """session TEXT, agent TEXT, probes BIGINT, calls BIGINT, input_tokens BIGINT,
+        output_tokens BIGINT, PRIMARY KEY (session, agent)""",
+    # Derived from the memory at the checkpoint `head`, and made again if that has moved.
+    "summaries": """session TEXT PRIMARY KEY, head TEXT, questions BIGINT NOT NULL,
+        priority DOUBLE PRECISION, summary TEXT NOT NULL""",
+}
+
+LockName = Literal["write", "work"]
+"""`write` is held for the moment of a commit; `work`, for as long as the agents run."""
+Lock = AbstractContextManager[Callable[[], None]]
+"""Freed when its holder dies. It gives a check, which raises StoreError if it has been lost."""
+
+
+class Busy(Exception):
+    """Another holds the lock, and the caller would not wait."""
+
+
+class StoreError(ImpactCycleError):
+    """The database failed, or cannot be reached. Trying again may mend it."""
+
+
+class Database(Protocol):
+    name: str
+    """For messages."""
+    folder: Path
+    """For what belongs to this machine."""
+    cache: Path
+    media: Path
+    read_only: bool
+
+    def execute(self, statement: str, *values: object) -> list[Any]:
+        """One transaction. `?` stands for a value."""
+
+    def checkpointer(self) -> AbstractContextManager[BaseCheckpointSaver[str]]: ...
+
+    def lock(self, session: str, name: LockName, wait: bool) -> Lock: ...
+
+    def working(self, sessions: Collection[str]) -> set[str]:
+        """Those whose `work` lock is held."""
+
+    def queued(self, sessions: Collection[str]) -> set[str]:
+        """Those that a worker has yet to finish."""
+
+    def require_media(self) -> None:
+        """Raise unless a working copy written here is one that the store's other users see."""
+
+
+def storable(text: str) -> str:
+    """Neither database takes a lone surrogate, as in a file's name, and PostgreSQL takes no NUL."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
