@@ -5,7 +5,7 @@ from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
 from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
 from ..memory.state import Memory
-from .fusion import Fused, fuse, geometry_decides
+from .fusion import Fused, fuse, geometry_decides, kin_of
 from .method import Method
 from .toolkit import Toolkit, current_batch
 
@@ -62,7 +62,9 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
     evidence = memory.evidence_for(claim.id)
     if not evidence:
         return Schedule(claims=(claim.id,), round=0, reason="outside the probe budget")
-    fused = fuse(claim, evidence, _allowed(memory, claim), impact, method)
+    fused = fuse(
+        claim, evidence, _allowed(memory, claim), impact, method, kin_of(memory.ontology, claim)
+    )
     reason = "; ".join(f"{item.role}: {item.reason}" for item in evidence)[:2000]
     belief = round(fused.belief, 4)
     if fused.informed:
@@ -93,7 +95,14 @@ def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:
         return False
     labels = [memory.claim_of("label", entity) for entity in memory.subjects_of(claim)]
     open_labels = [
-        fuse(label, memory.evidence_for(label.id), memory.allowed_values(label), 0, method)
+        fuse(
+            label,
+            memory.evidence_for(label.id),
+            memory.allowed_values(label),
+            0,
+            method,
+            kin_of(memory.ontology, label),
+        )
         for label in labels
         if not label.locked and not label.rewrites
     ]
@@ -111,10 +120,8 @@ def _allowed(memory: Memory, claim: Claim) -> list[str]:
         link = memory.relations[claim.about]
         taken = {
             memory.claim_of("rel", other.id).value
-            for other in memory.relations_of(link.subject)
-            if other.id != link.id
-            and (other.subject, other.object) == (link.subject, link.object)
-            and other.overlaps(link)
+            for other in memory.relations_between(link.subject, link.object)
+            if other.id != link.id and other.overlaps(link)
         }
     return [v for v in memory.allowed_values(claim) if v == claim.value or v not in taken]
 

@@ -9,6 +9,7 @@ from scipy.special import expit, softmax
 
 from ..memory import lexicon
 from ..memory.claims import Claim, Evidence
+from ..memory.ontology import Ontology
 from . import equations
 from .method import WEIGHTS, Method, Table
 
@@ -35,10 +36,22 @@ class Fused:
 
 
 def fuse(
-    claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
+    claim: Claim,
+    evidence: Sequence[Evidence],
+    allowed: Sequence[str],
+    impact: int,
+    method: Method,
+    kin: Sequence[str] = (),
 ) -> Fused:
-    rule = _by_votes if method.fusion == "votes" else _by_log_odds
-    return rule(claim, evidence, allowed, impact, method)
+    if method.fusion == "votes":
+        return _by_votes(claim, evidence, allowed, impact, method)
+    return _by_log_odds(claim, evidence, allowed, impact, method, kin)
+
+
+def kin_of(ontology: Ontology, claim: Claim) -> tuple[str, ...]:
+    """What a label is easily taken for. Anything else that a source names is likelier to be
+    another thing in the same box: the person who wears the tie."""
+    return ontology.group_of(claim.value) if claim.type == "label" else ()
 
 
 def _by_votes(
@@ -76,13 +89,18 @@ def _by_votes(
 
 
 def _by_log_odds(
-    claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str], impact: int, method: Method
+    claim: Claim,
+    evidence: Sequence[Evidence],
+    allowed: Sequence[str],
+    impact: int,
+    method: Method,
+    kin: Sequence[str],
 ) -> Fused:
     table = table_for(claim, evidence)
     weights = {str(name): w for name, w in method.weights.get(table, WEIGHTS[table]).items()}
     values = [claim.value, *rivals(claim, evidence, allowed)]
     totals = [
-        sum(weights.get(name, 0) * x for name, x in signals(claim, evidence, value).items())
+        sum(weights.get(name, 0) * x for name, x in signals(claim, evidence, value, kin).items())
         for value in values
     ]
     if claim.type in EXCLUSIVE:
@@ -133,7 +151,9 @@ def rivals(claim: Claim, evidence: Sequence[Evidence], allowed: Sequence[str]) -
     return [value for value in allowed if value in named and value != claim.value]
 
 
-def signals(claim: Claim, evidence: Sequence[Evidence], value: str | None) -> dict[str, float]:
+def signals(
+    claim: Claim, evidence: Sequence[Evidence], value: str | None, kin: Sequence[str] = ()
+) -> dict[str, float]:
     """What each source says for one value. A source that spoke twice counts once, on average."""
     said: dict[str, list[float]] = {}
     for item in evidence:
@@ -149,12 +169,14 @@ def signals(claim: Claim, evidence: Sequence[Evidence], value: str | None) -> di
     found = {name: fmean(values) for name, values in said.items()}
     if value == claim.value:
         found["bias"] = 1.0
-        # A close look is itself bad news, since sure things get none; and the model leans to yes.
-        found["looked"] = float("local_grounding" in said)
+        # A second look is itself bad news, since sure things get none; and the model leans to yes.
+        found["looked"] = float("local_grounding" in said or "recheck" in said)
         if claim.prior is None:
             found["unscored"] = 1.0
         elif not claim.rewrites:
             found["prior"] = log_odds(claim.prior)
+    elif value in kin:
+        found["kin"] = 1.0
     return found
 
 

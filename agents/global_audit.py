@@ -13,7 +13,8 @@ from ..video.pictures import View
 from .common_sense import lexical_evidence
 from .method import Method
 from .probes import evidence
-from .toolkit import Toolkit, current_batch, looks_taken, window_of
+from .second_opinion import recheck
+from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "global_audit"
 CAPTION_FRAMES = 6
@@ -57,6 +58,8 @@ def global_audit(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
             evidence(ROLE, claim, chance, reason, frames=(frame,), valid=not answer.failure)
         )
         found += filter(None, [lexical_evidence(ROLE, memory, claim)])
+        if kit.method.fusion == "calibrated":
+            found += filter(None, [recheck(ROLE, memory, kit.asker, claim, kit.method)])
     return [AddEvidence(evidence=item) for item in found]
 
 
@@ -71,8 +74,7 @@ def _auditable(memory: Memory, claim: Claim) -> bool:
 
 def _caption(memory: Memory, asker: Asker, method: Method, frame: int) -> str:
     """The model sees only pictures here, so the caption cannot echo the graph."""
-    window = window_of(memory, frame, method)
-    frames = [f for f in memory.footage.keyframes if window_of(memory, f, method) == window]
+    frames = memory.footage.keyframes_beside(frame, method.window_seconds)
     if len(frames) < method.caption_from:
         return ""
     frames = frames[:: -(-len(frames) // CAPTION_FRAMES)]

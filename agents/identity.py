@@ -85,15 +85,16 @@ def match(
     copy: WorkingCopy, frame: int, found: Sequence[Thing], known: Sequence[Thing]
 ) -> dict[int, Thing]:
     """For each new sighting that is a known thing, by its index, that thing."""
+    if not found or not known:
+        return {}
     expected = _expected_boxes(copy, frame, known)
     for thing in (*sorted(known, key=lambda thing: thing.boxes[-1].frame), *found):
         if thing.look is None:
             thing.look = appearance_at(copy, thing.boxes[-1].frame, thing.boxes[-1].box)
-    scores = np.array(
-        [[_affinity(new, old, expected.get(old.id)) for old in known] for new in found]
-    )
-    if not scores.size:
-        return {}
+    likeness = np.array([new.look for new in found]) @ np.array([old.look for old in known]).T
+    scores = np.zeros_like(likeness)
+    for i, j in np.argwhere(likeness >= LIKE_IN_PLACE):
+        scores[i, j] = _affinity(found[i], known[j], likeness[i, j], expected.get(known[j].id))
     rows, columns = linear_sum_assignment(scores, maximize=True)
     return {int(i): known[j] for i, j in zip(rows, columns, strict=True) if scores[i, j] > 0}
 
@@ -101,25 +102,25 @@ def match(
 def _expected_boxes(copy: WorkingCopy, frame: int, known: Sequence[Thing]) -> dict[str, Box]:
     """Where each thing of this shot should be by now. Overlap across a cut means nothing."""
     footage = copy.footage
+    shot = footage.segment_of(frame).shot
     by_last_frame: dict[int, list[Thing]] = {}
     for thing in known:
         last = thing.boxes[-1].frame
-        if footage.segment_of(last).shot == footage.segment_of(frame).shot:
+        if footage.segment_of(last).shot == shot:
             by_last_frame.setdefault(last, []).append(thing)
     expected: dict[str, Box] = {}
     for last, things in by_last_frame.items():
         boxes = [thing.boxes[-1].box for thing in things]
         # Flow drifts, so it is trusted only from the keyframe before.
-        recent = not any(last < between < frame for between in footage.keyframes)
+        recent = not footage.keyframes_between(last + 1, frame - 1)
         moved = follow(copy, boxes, last, frame) if recent else boxes
         expected |= {t.id: new or old for t, new, old in zip(things, moved, boxes, strict=True)}
     return expected
 
 
-def _affinity(new: Thing, old: Thing, expected: Box | None) -> float:
-    if new.is_person != old.is_person or new.look is None or old.look is None:
+def _affinity(new: Thing, old: Thing, likeness: float, expected: Box | None) -> float:
+    if new.is_person != old.is_person:
         return 0.0
-    likeness = float(new.look @ old.look)
     overlap = iou(new.boxes[0].box, expected) if expected else 0.0
     if set(new.labels).isdisjoint(old.labels):
         return overlap / 2 if likeness >= LIKE_RENAMED and overlap >= RENAMED_IN_PLACE else 0.0

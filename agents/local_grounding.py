@@ -47,7 +47,7 @@ def local_grounding(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
 def _next_view(memory: Memory, claim: Claim) -> View | None:
     """A dispute gets a view that it has not had: another keyframe, or else the surroundings."""
     seen = [sighting for sighting in sightings(memory, claim) if sighting.boxes]
-    keyframes = seen[:1] + [s for s in seen[1:] if s.frame in memory.footage.keyframes]
+    keyframes = seen[:1] + [s for s in seen[1:] if memory.footage.is_keyframe(s.frame)]
     views = [View(s.frame, s.boxes, zoom) for zoom in ("close", "wide") for s in keyframes]
     taken = looks_taken(memory, claim, ROLE)
     return views[taken] if taken < len(views) else None

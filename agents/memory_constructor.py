@@ -14,7 +14,7 @@ from .method import Method
 from .probes import attribute_probe, favourite, label_probe
 from .relating import relate
 from .second_opinion import is_firm
-from .toolkit import Toolkit, window_of
+from .toolkit import Toolkit
 
 REMEMBERED = 200
 """How many of the entities seen last can be recognised when they return."""
@@ -25,8 +25,8 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
     unread: list[int] = memory.header["unread_keyframes"]
     if kit.asker is None:
         return [Initialise(graph=SceneGraph(entities=()), keyframes=tuple(unread))]
-    window = window_of(memory, unread[0], kit.method)
-    frames = [frame for frame in unread if window_of(memory, frame, kit.method) == window]
+    window = memory.footage.keyframes_beside(unread[0], kit.method.window_seconds)
+    frames = [frame for frame in window if frame >= unread[0]]
     things = _find_things(memory, kit.asker, kit.method, frames)
     firm = [thing for thing in things if is_firm(thing.score, kit.asker, kit.method)]
     labels = _name(memory, kit.asker, things, firm)

@@ -11,7 +11,18 @@ from ..memory.claims import ClaimType
 from ..memory.record import Json, Record
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Signal = Literal["bias", "prior", "unscored", "looked", Verifier, "detector", "geometry", "lexicon"]
+Signal = Literal[
+    "bias",
+    "prior",
+    "unscored",
+    "looked",
+    "kin",
+    Verifier,
+    "detector",
+    "recheck",
+    "geometry",
+    "lexicon",
+]
 Table = Literal[ClaimType, "exist_with_detector", "label_with_detector", "rel_by_geometry"]
 """Beside the detector or geometry the model's word is worth less, so those cases stand apart."""
 
@@ -30,7 +41,13 @@ _ROLES: dict[Signal, float] = {
 }
 WEIGHTS: dict[Table, dict[Signal, float]] = {
     "exist": {"prior": 0.3, "unscored": 1.0, **_ROLES},
-    "exist_with_detector": {"bias": -1.5, "unscored": 3.0, "detector": 0.6, **_ROLES},
+    "exist_with_detector": {
+        "bias": -1.5,
+        "unscored": 3.0,
+        "detector": 0.5,
+        "recheck": 0.15,
+        **_ROLES,
+    },
     "label": {"bias": 2.0, **_ROLES},
     "label_with_detector": {"bias": 2.0, "detector": 0.5, **_ROLES},
     "attr": {"bias": 1.5, **_ROLES},
@@ -51,7 +68,7 @@ class Method(Record):
         0.8, description="Below this DETR-like score, an entity is judged with no close look."
     )
     min_area: Share = Field(0.003, description="The smallest box, as a share of the picture.")
-    entities_per_keyframe: int = Field(20, ge=1, description="The most that one keyframe adds.")
+    entities_per_keyframe: int = Field(50, ge=1, description="The most that one keyframe adds.")
     described_per_keyframe: int = Field(3, ge=0, description="The largest get attributes.")
     pairs_per_keyframe: int = Field(4, ge=0, description="Pairs examined for an interaction.")
     timing_probes: int = Field(2, ge=0, le=10, description="Probes to find one end of a relation.")

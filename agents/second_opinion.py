@@ -59,6 +59,36 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
     )
 
 
+def recheck(
+    role: str, memory: Memory, asker: Asker, claim: Claim, method: Method
+) -> Evidence | None:
+    """Whether the detector finds its own doubtful object a second time.
+
+    Its phantoms come and go with small changes of the picture, and real objects stay. Another
+    keyframe is such a change, and where the object is on one only, a mirror is.
+    """
+    if claim.type != "exist" or memory.header["imported"] or not _is_detr(asker):
+        return None
+    if claim.prior is None or claim.prior >= (method.settled_at or 1):
+        return None
+    first, *others = sightings(memory, claim)
+    seen = others[0] if others else first
+    if not seen.boxes or not memory.footage.is_keyframe(seen.frame):
+        return None
+    label = memory.claim_of("label", claim.about).value
+    scores = [
+        found.score
+        for found in asker.detect(seen.frame, (), mirrored=not others)
+        if iou(found.box, seen.boxes[0]) >= SAME_PLACE
+        and label in memory.ontology.labels_meant_by(found.label)
+    ]
+    where = "on another keyframe" if others else "in the mirrored picture"
+    reason = f"found again {where}: {max(scores):.0%}" if scores else f"not found {where}"
+    return evidence(
+        role, claim, max(scores, default=UNSEEN), reason, None, (seen.frame,), "recheck"
+    )
+
+
 def is_firm(score: float | None, asker: Asker, method: Method) -> bool:
     """Nine in ten of DETR's weaker detections are wrong."""
     return score is None or not _is_detr(asker) or score >= method.firm_score

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from ..prompts import wording
+from ..video.reader import Pixels
 from ..video.working_copy import WorkingCopy
 from .cache import DiskCache, digest, picture_digest
 from .protocols import Answer, Detection, Detector, Probe, Usage, VisionModel
@@ -29,6 +31,9 @@ class Asker:
     progress: Progress
     probes: int = 0
     detections: int = 0
+    _detected: dict[tuple[int, tuple[str, ...], bool], list[Detection]] = field(
+        default_factory=dict
+    )
 
     @property
     def models_used(self) -> str | None:
@@ -78,9 +83,23 @@ class Asker:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def detect(self, frame: int, labels: Sequence[str]) -> list[Detection]:
+    def detect(self, frame: int, labels: Sequence[str], mirrored: bool = False) -> list[Detection]:
+        """With `mirrored`, the detector sees the frame in a mirror. Boxes are the frame's own."""
+        if (key := (frame, tuple(labels), mirrored)) not in self._detected:
+            picture = self.copy.frame(frame)
+            if mirrored:
+                width = picture.shape[1]
+                self._detected[key] = [
+                    d.model_copy(update={"box": (width - x2, y1, width - x1, y2)})
+                    for d in self._detect(np.ascontiguousarray(picture[:, ::-1]), labels)
+                    for x1, y1, x2, y2 in [d.box]
+                ]
+            else:
+                self._detected[key] = self._detect(picture, labels)
+        return self._detected[key]
+
+    def _detect(self, picture: Pixels, labels: Sequence[str]) -> list[Detection]:
         self.detections += 1
-        picture = self.copy.frame(frame)
         wanted = list(labels) if self.detector.open_vocabulary else []
         asked = [wording("hosted_objects"), *wanted] if wanted else []
         key = digest(self.detector.name, picture_digest(picture), asked)

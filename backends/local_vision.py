@@ -27,9 +27,10 @@ Choice = tuple[str, list[tuple[str, ...]]]
 
 
 class LocalVisionModel:
-    def __init__(self, name: str, encodings: DiskCache) -> None:
+    def __init__(self, name: str, encodings: DiskCache, coarse_crops: bool = True) -> None:
         self.name = name
-        self.wording = wording("local_choice", "local_yes_no") + str(COARSE_PIXELS)
+        self.wording = wording("local_choice", "local_yes_no") + str(COARSE_PIXELS) * coarse_crops
+        self._coarse_crops = coarse_crops
         self._encodings = encodings
 
     def answer(
@@ -40,14 +41,15 @@ class LocalVisionModel:
             by_views.setdefault(probe.views, []).append(probe)
         for views, group in by_views.items():
             pictures = [render(view, frames(view.frame)) for view in views]
-            crops = all(view.subjects for view in views)
+            # A whole scene needs every patch. A crop is mostly enlarged anyway.
+            coarse = self._coarse_crops and all(view.subjects for view in views)
             scored = [probe for probe in group if probe.kind != "text"]
             calls = [[probe] for probe in group if probe.kind == "text"]
             size = 1 if alone else PROBES_PER_PASS
             calls += [scored[i : i + size] for i in range(0, len(scored), size)]
             for call in calls:
                 with loaded(self.name, "AutoModelForImageTextToText") as (model, processor):
-                    look = _Look(model, processor, pictures, crops, self._encodings)
+                    look = _Look(model, processor, pictures, coarse, self._encodings)
                     reply = look.describe(call[0]) if call[0].kind == "text" else look.score(call)
                 yield reply
 
@@ -56,13 +58,12 @@ class _Look:
     """One call to the model about a fixed set of pictures."""
 
     def __init__(
-        self, model: Any, processor: Any, pictures: list[Pixels], crops: bool, cache: DiskCache
+        self, model: Any, processor: Any, pictures: list[Pixels], coarse: bool, cache: DiskCache
     ) -> None:
         import torch
 
         self._model, self._processor, self._cache = model, processor, cache
-        # A whole scene needs every patch. A crop is mostly enlarged anyway.
-        self._coarse = crops and can_encode_coarsely(model)
+        self._coarse = coarse and can_encode_coarsely(model)
         # The chat is laid out once around a placeholder, and questions are spliced in as tokens.
         content = [*({"type": "image"} for _ in pictures), {"type": "text", "text": PLACEHOLDER}]
         chat = processor.apply_chat_template(

@@ -134,6 +134,7 @@ def calibrate(
     model: ModelOption = None,
     base_url: BaseUrlOption = None,
     ontology: OntologyOption = None,
+    preset: PresetOption = None,
     assignments: SetOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -143,7 +144,14 @@ def calibrate(
     from ..graph_flow.settings_sources import load_settings
     from ..graph_flow.store import Store
 
-    flags = given(assignments, backend=backend, model=model, base_url=base_url, ontology=ontology)
+    flags = given(
+        assignments,
+        backend=backend,
+        model=model,
+        base_url=base_url,
+        ontology=ontology,
+        preset=preset,
+    )
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         method, claims = commands.fit(

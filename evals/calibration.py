@@ -1,4 +1,4 @@
-"""Fitting the weights and thresholds of `calibrated` fusion to examples with known truth."""
+"""Fitting the weights and thresholds of fusion to examples with known truth."""
 
 import json
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from typing import get_args
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.stats import beta
 
 from ..agents.fusion import EXCLUSIVE, geometry_decides, rivals, signals, table_for
 from ..agents.method import WEIGHTS, Method, Signal, Table
 from ..graph_flow.settings import Settings
 from ..memory.errors import InputError
 from .examples import Example
+from .vote_calibration import fit_epsilon, fit_utility
 
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 MAY_BE_NEGATIVE = ("bias", "unscored", "looked")
@@ -21,11 +23,36 @@ FEWEST_OF_EACH = 5
 PULL = 1.0
 """Towards the unfitted weights, so that a few examples cannot run away with them."""
 REWRITE_PRECISION, REJECT_PRECISION = 0.9, 0.75
+SURENESS = 0.9
+"""How sure the examples must make us of that precision. The best bar on them is too hopeful."""
 WRITTEN = ("fusion", "accept_at", "reject_at", "rewrite_at")
+WRITTEN_FOR_VOTES = ("epsilon", "alpha", "beta", "gamma", "escalate_at")
 
 
 def calibrate(examples: Sequence[Example], method: Method, ask_share: float) -> Method:
-    weights: dict[Table, dict[Signal, float]] = {}
+    if method.fusion == "calibrated":
+        fitted = method.model_copy(update={"weights": method.weights | _weights(examples)})
+        return fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
+    if not _enough(examples):
+        raise _too_little(examples)
+    fitted = method.model_copy(update={"epsilon": fit_epsilon(examples, method)})
+    fitted = fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
+    return fitted.model_copy(update=fit_utility(examples, fitted, ask_share))
+
+
+def _enough(examples: Sequence[Example]) -> bool:
+    right = sum(example.right for example in examples)
+    return min(right, len(examples) - right) >= FEWEST_OF_EACH
+
+
+def _too_little(examples: Sequence[Example]) -> InputError:
+    return InputError(
+        f"too little to fit to: {len(examples)} judged claims, and a claim type needs "
+        f"{FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong ones"
+    )
+
+
+def _weights(examples: Sequence[Example]) -> dict[Table, dict[Signal, float]]:
     # Each example also teaches what the model's word is worth alone. Seeded errors are mostly
     # ones that the detector or the lexicon sees, and real errors are not so obliging.
     tables: dict[Table, list[Example]] = {}
@@ -34,16 +61,10 @@ def calibrate(examples: Sequence[Example], method: Method, ask_share: float) -> 
         same = alone == example or geometry_decides(example.claim)
         for version in [example] if same else [example, alone]:
             tables.setdefault(table_for(version.claim, version.evidence), []).append(version)
-    for table, mine in tables.items():
-        if min(sum(x.right for x in mine), sum(not x.right for x in mine)) >= FEWEST_OF_EACH:
-            weights[table] = _fit(mine, WEIGHTS[table])
+    weights = {table: _fit(mine, WEIGHTS[table]) for table, mine in tables.items() if _enough(mine)}
     if not weights:
-        raise InputError(
-            f"too little to fit to: {len(examples)} judged claims, and a claim type needs "
-            f"{FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong ones"
-        )
-    fitted = method.model_copy(update={"weights": method.weights | weights, "fusion": "calibrated"})
-    return fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
+        raise _too_little(examples)
+    return weights
 
 
 def _fit(examples: Sequence[Example], start: dict[Signal, float]) -> dict[Signal, float]:
@@ -53,7 +74,7 @@ def _fit(examples: Sequence[Example], start: dict[Signal, float]) -> dict[Signal
         claim, evidence = example.claim, example.evidence
         if claim.type in EXCLUSIVE:
             values = [claim.value, *rivals(claim, evidence, example.allowed), None]
-            rows = [signals(claim, evidence, value) for value in values]
+            rows = [signals(claim, evidence, value, example.kin) for value in values]
             named = (i for i, value in enumerate(values) if value in example.right_values)
             answer = 0 if example.right else next(named, len(values) - 1)
         else:
@@ -97,10 +118,11 @@ def _thresholds(examples: Sequence[Example], method: Method, ask_share: float) -
 
 
 def _lowest_safe(decisions: list[tuple[float, bool]], precision: float, otherwise: float) -> float:
-    """The lowest bar, from 0.6, above which that share of the decisions are right."""
-    for bar in np.arange(0.6, 1, 0.05).round(2).tolist():
+    """The lowest bar, from 0.6, above which that share of the decisions are surely right."""
+    highest = max((score for score, _ in decisions), default=0)
+    for bar in np.arange(0.6, highest, 0.05).round(2).tolist():
         above = [right for score, right in decisions if score > bar]
-        if len(above) >= FEWEST_OF_EACH and np.mean(above) >= precision:
+        if beta.sf(precision, sum(above) + 1, above.count(False) + 1) >= SURENESS:
             return float(bar)
     return otherwise
 
@@ -108,12 +130,14 @@ def _lowest_safe(decisions: list[tuple[float, bool]], precision: float, otherwis
 def settings_file(settings: Settings, method: Method, examples: int) -> bytes:
     """TOML for `--config`, which names the models that the numbers belong to."""
     models = settings.model_dump(
-        include={"backend", "model", "base_url", "detector"}, exclude_none=True
+        include={"backend", "model", "base_url", "detector", "preset"}, exclude_none=True
     )
     lines = [f"# Fitted by `impact-cycle calibrate` to {examples} claims."]
     lines += [*(f"{name} = {json.dumps(value)}" for name, value in models.items()), "", "[method]"]
-    lines += [f"{name} = {json.dumps(getattr(method, name))}" for name in WRITTEN]
-    for type_, weights in method.weights.items():
+    votes = method.fusion == "votes"
+    names = WRITTEN + WRITTEN_FOR_VOTES * votes
+    lines += [f"{name} = {json.dumps(getattr(method, name))}" for name in names]
+    for type_, weights in () if votes else method.weights.items():
         lines += [
             "",
             f"[method.weights.{type_}]",

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..agents.fusion import Fused, fuse
+from ..agents.fusion import Fused, fuse, kin_of
 from ..agents.method import Method
 from ..contracts.authority import VERIFIERS
 from ..memory.claims import Claim, Evidence
+from ..memory.dependencies import dependency_graph
 from ..memory.lexicon import plain
 from ..memory.state import Memory
 from .cases import Size
@@ -14,7 +15,7 @@ from .judging import Judge
 from .metrics import auc
 from .scorecard import judged_claims
 
-SOURCES = ("detector", "geometry", "lexicon")
+SOURCES = ("detector", "recheck", "geometry", "lexicon")
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,14 @@ class Example:
     allowed: tuple[str, ...]
     right: bool
     right_values: tuple[str, ...]
+    kin: tuple[str, ...] = ()
+    impact: int = 0
 
     def fused(self, method: Method, without: str = "") -> Fused:
         kept = [
             e for e in self.evidence if without != (e.role if e.source == "model" else e.source)
         ]
-        return fuse(self.claim, kept, self.allowed, 0, method)
+        return fuse(self.claim, kept, self.allowed, self.impact, method, self.kin)
 
 
 def _examined(memory: Memory, claim: Claim) -> tuple[Claim, tuple[Evidence, ...]]:
@@ -40,6 +43,21 @@ def _examined(memory: Memory, claim: Claim) -> tuple[Claim, tuple[Evidence, ...]
     return as_seen, tuple(item for item in evidence if item.value == value)
 
 
+def _example(
+    memory: Memory, claim: Claim, evidence: tuple[Evidence, ...], right: bool, true: Sequence[str]
+) -> Example:
+    allowed, wanted = memory.allowed_values(claim), set(map(plain, true))
+    return Example(
+        claim,
+        evidence,
+        allowed,
+        right,
+        tuple(value for value in allowed if plain(value) in wanted),
+        kin_of(memory.ontology, claim),
+        len(dependency_graph(memory, around=[claim.id]).succ[claim.id]),
+    )
+
+
 def from_labels(judge: Judge, memory: Memory, size: Size) -> Iterator[Example]:
     for _, now in judged_claims(judge, memory, size):
         claim, evidence = _examined(memory, now)
@@ -47,13 +65,7 @@ def from_labels(judge: Judge, memory: Memory, size: Size) -> Iterator[Example]:
         if claim.type in ("attr", "rel") and not all(map(judge.is_right, labels)):
             continue  # It is verified again once that label is corrected.
         if evidence and (right := judge.is_right(claim)) is not None:
-            allowed, true = (
-                memory.allowed_values(claim),
-                set(map(plain, judge.right_values(claim) or ())),
-            )
-            yield Example(
-                claim, evidence, allowed, right, tuple(v for v in allowed if plain(v) in true)
-            )
+            yield _example(memory, claim, evidence, right, judge.right_values(claim) or ())
 
 
 def from_answers(memory: Memory) -> Iterator[Example]:
@@ -62,9 +74,7 @@ def from_answers(memory: Memory) -> Iterator[Example]:
         claim, evidence = _examined(memory, now)
         if now.locked and any(item.support is not None for item in evidence):
             values = (now.value,) if now.status == "accepted" else ()
-            yield Example(
-                claim, evidence, memory.allowed_values(claim), claim.value in values, values
-            )
+            yield _example(memory, claim, evidence, claim.value in values, values)
 
 
 def contributions(examples: Sequence[Example], method: Method) -> dict[str, dict[str, float]]:

@@ -44,7 +44,9 @@ def draw_sample(memory: Memory, size: int) -> list[Escalate]:
 def spot_check(memory: Memory) -> SpotCheckResult | None:
     """How the latest spot check stands, if there was one."""
     entries = [
-        e for e in memory.stored["log"] if (e["operation"], e["reason"]) == ("escalate", SPOT_CHECK)
+        e
+        for e in memory.stored["log"]
+        if e["reason"] == SPOT_CHECK and e["operation"] == "escalate"
     ]
     asked = [
         (memory.claims[effect["claim"]], effect["before"])

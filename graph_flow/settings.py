@@ -112,6 +112,9 @@ class Settings(Record):
         description="Stop, resumably, at this many model calls in the session. "
         f"Empty: {HOSTED_CALLS} hosted calls, and any number of local ones.",
     )
+    coarse_crops: bool = Field(
+        True, description="A local SmolVLM encodes crops on a coarser grid, in half the time."
+    )
     concurrency: int = Field(8, ge=1, le=256, description="Hosted requests under way at once.")
     questions_per_request: int = Field(
         60, ge=1, le=500, description="Lower it for a hosted model with a small context."

@@ -9,7 +9,7 @@ from .record import Record
 ClaimType = Literal["exist", "label", "attr", "rel"]
 Status = Literal["unverified", "accepted", "rejected", "escalated"]
 Verdict = Literal[-1, 0, 1]
-Source = Literal["model", "detector", "geometry", "lexicon"]
+Source = Literal["model", "detector", "recheck", "geometry", "lexicon"]
 
 PRESENT = "present"
 """The value of every existence claim."""

@@ -11,7 +11,7 @@ from pytest import approx
 from impact_cycle import InputError
 from impact_cycle.agents.method import Method
 from impact_cycle.evals import supervisors
-from impact_cycle.evals.calibration import calibrate
+from impact_cycle.evals.calibration import _thresholds, calibrate
 from impact_cycle.evals.cases import Case, find_cases
 from impact_cycle.evals.examples import Example
 from impact_cycle.evals.matching import identity_errors
@@ -265,3 +265,26 @@ def test_vidor_and_pvsg_are_read_as_published(street_video, tmp_path):
     write_json(tmp_path / "pvsg.json", pvsg)
     found = {c.media.name: [e.label for e in c.truth.entities] for c in find_cases([tmp_path])}
     assert found == {"123.mp4": ["child"], "0002_456.mp4": ["adult", "bike"]}
+
+
+def rewrites(right, wrong, chance):
+    """Wrong labels for which the close look prefers "cat", rightly or not."""
+    claim = Claim(id="c1", type="label", about="e1", value="dog")
+    seen = evidence(claim, support=1 - chance).model_copy(update={"alternatives": {"cat": chance}})
+    truths = ["cat"] * right + ["cow"] * wrong
+    return [Example(claim, (seen,), ("dog", "cat", "cow"), False, (true,)) for true in truths]
+
+
+def test_a_few_lucky_rewrites_do_not_lower_the_bar():
+    method = Method(rewrite_at=0.99)
+    assert _thresholds(rewrites(9, 0, 0.999), method, 0.1)["rewrite_at"] == 0.99
+    assert _thresholds(rewrites(40, 0, 0.999), method, 0.1)["rewrite_at"] == 0.6
+    assert _thresholds(rewrites(40, 4, 0.999), method, 0.1)["rewrite_at"] == 0.99
+
+
+def test_the_papers_constants_are_fitted_and_written(cli, world, labelled, tmp_path):
+    options = labelled, labelled, "--start", "all", "--preset", "paper", "--json"
+    fitted = cli("calibrate", *options, "-o", tmp_path / "paper.toml").json()["method"]
+    # This model is never wrong, so a belief should be as near to its votes as can be.
+    assert (fitted["fusion"], fitted["epsilon"]) == ("votes", 0.01)
+    assert load_settings(tmp_path / "paper.toml").method.to_json() == fitted
