@@ -34,6 +34,10 @@ def _one_of(value: str, choices: tuple[T, ...], flag: str) -> T:
     raise InputError(f"{flag} takes {', '.join(map(str, choices))}, not {value!r}")
 
 
+def _starts(names: Sequence[str]) -> Sequence[Start]:
+    return [_one_of(name, get_args(Start), "--start") for name in names] or USUAL_STARTS
+
+
 def evaluate(
     folders: Sequence[Path],
     output: Path,
@@ -49,13 +53,13 @@ def evaluate(
     seed: int = 0,
 ) -> Results:
     """Writes results.json and report.html into `output`. Run again, it goes on where it stopped."""
-    chosen: list[Start] = [_one_of(start, get_args(Start), "--start") for start in starts]
+    chosen = _starts(starts)
     size: Size = _one_of(objects, get_args(Size), "--objects")
     cases = find_cases(folders, limit)
     check_usable(settings)
     experiment = Experiment(Bench(output, store.cache, progress), cases, settings, size, seed)
     findings = {}
-    for start in chosen or USUAL_STARTS:
+    for start in chosen:
         share = ASK_SHARE.get(start, ASK_SHARE["seeded"]) if ask_share is None else ask_share
         if finding := experiment.finding(start, share, compare):
             findings[str(start)] = finding
@@ -84,12 +88,11 @@ def fit(
 ) -> tuple[Method, int]:
     """Fit to labelled folders, or with none, to people's answers in the store. Writes `output`."""
     if folders:
-        chosen: list[Start] = [_one_of(start, get_args(Start), "--start") for start in starts]
-        cases = find_cases(folders, limit)
+        chosen, cases = _starts(starts), find_cases(folders, limit)
         check_usable(settings)
         bench = Bench(store.folder / "calibration", store.cache, progress)
         experiment = Experiment(bench, cases, settings)
-        examples = [x for start in chosen or USUAL_STARTS for x in experiment.examples(start)]
+        examples = [x for start in chosen for x in experiment.examples(start)]
     else:
         # Weights belong to a model, so another model's evidence would only mislead.
         same = [s for s in Session.all(store) if _model(s.settings) == _model(settings)]

@@ -108,9 +108,8 @@ def count_graph(case: Case, graph: SceneGraph, size: Size) -> Counter[str]:
 
 
 def belief_in_first_value(memory: Memory, first: Claim) -> float:
+    """A retired claim keeps its belief, which is the one that an export shows."""
     now = memory.claims[first.id]
-    if memory.is_retired(now):
-        return 0.0
     return now.belief if now.value == first.value else 1 - now.belief
 
 
@@ -132,7 +131,8 @@ def _count_claim(card: Scorecard, judge: Judge, memory: Memory, first: Claim, no
     if now.value != first.value and not now.locked and judge.is_right(now) is not None:
         counts[f"rewrites {first.type}"] += 1
         counts[f"right rewrites {first.type}"] += bool(judge.is_right(now))
-    card.ranked[first.type].append((belief_in_first_value(memory, first), was_right))
+    belief = 0.0 if memory.is_retired(now) else belief_in_first_value(memory, first)
+    card.ranked[first.type].append((belief, was_right))
     if (
         not now.locked
         and not memory.is_retired(now)
