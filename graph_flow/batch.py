@@ -74,7 +74,7 @@ class Failures:
         except Exception as error:
             if not isinstance(error, ImpactCycleError | OSError | sqlite3.Error):
                 logging.getLogger(__name__).exception("the agents failed on %s", session.id)
-            if not isinstance(error, InputError) and not _over_budget(session, error):
+            if not _is_its_own(session, error):
                 self._count += 1
             session.store.set_error(session.id, explain(error))
             return error
@@ -86,7 +86,11 @@ def explain(error: Exception) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 
 
-def _over_budget(session: Session, error: Exception) -> bool:
+def _is_its_own(session: Session, error: Exception) -> bool:
+    """A bad file or a spent budget says nothing of the next video. An unmounted folder does."""
+    if isinstance(error, InputError):
+        request = session.store.find(session.id).request
+        return all(Path(request[key]).parent.is_dir() for key in ("video", "graph") if request[key])
     budget = session.settings.max_calls
     spent = sum(used.calls for used in session.store.usage(session.id).values())
     return isinstance(error, BackendError) and spent >= (HOSTED_CALLS if budget is None else budget)
@@ -194,8 +198,6 @@ class Batch:
         to_do = self._to_do()
         for done, (entry, plan) in enumerate(to_do, 1):
             if session := self._prepare(entry, plan):
-                if plan.known and plan.known.error:
-                    entry.note = f"tried again, after: {plan.known.error}"
                 enqueue(self._store, session.id)
             self._progress("Queueing", done, len(to_do))
 
@@ -211,8 +213,6 @@ class Batch:
         found = self._statuses()
         for entry in self._entries:
             if entry.plan and (status := found.get(entry.plan.session)):
-                if entry.note and entry.note.startswith("tried again"):
-                    entry.note = None
                 self._drop_if_unread(entry, status)
 
     def _drop_if_unread(self, entry: Entry, status: Status) -> None:
@@ -229,6 +229,8 @@ class Batch:
     def _outcome(self, entry: Entry, status: Status | None) -> Outcome:
         request: Json = entry.plan.request if entry.plan else {}
         error = entry.error or (status.error if status else "not started")
+        earlier = entry.plan and entry.plan.known and entry.plan.known.error
+        again = f"it failed before: {earlier}" if earlier and status and status.queued else None
         return Outcome(
             file=printable(entry.video.relative_to(self._folder)),
             graph=request.get("graph") and printable(Path(request["graph"])),
@@ -237,5 +239,5 @@ class Batch:
             session=status and status.session,
             status=status,
             error=error and storable(error.removeprefix(f"{printable(entry.video)}: ")),
-            note=entry.note,
+            note=again or entry.note,
         )

@@ -38,10 +38,13 @@ class Worker:
     def __init__(self, store: Store, tell: Callable[[str], None]) -> None:
         self._store, self._tell = store, tell
         self._app = worker_app(store)
-        retry = RetryStrategy(max_attempts=MOST_ATTEMPTS, retry_exceptions=[StoreError, Unfit])
+        retry = RetryStrategy(
+            max_attempts=MOST_ATTEMPTS, linear_wait=1, retry_exceptions=[StoreError, Unfit]
+        )
         self._app.task(name=TASK, retry=retry)(self._job)
         self._failures = Failures()
         self._fault: ImpactCycleError | None = None
+        self._stopping = False
         self.finished: list[str] = []
         self.failed: list[str] = []
         # Each failure is told here, in one line.
@@ -68,7 +71,7 @@ class Worker:
         try:
             check_usable(session.settings)
         except InputError as error:
-            self._fault = error
+            self._fault = InputError(f"this worker cannot run {name}: {error}")
             raise Unfit from error
         self._tell(f"{name}: started")
         if failure := self._failures.work_on(session):
@@ -90,7 +93,6 @@ class Worker:
 
     async def run(self, until_empty: bool) -> None:
         self._store.database.require_media()
-        self._stopping = False
         self._serving = asyncio.create_task(self._serve(until_empty))
         with parsing_once(), suppress(asyncio.CancelledError):
             await self._serving

@@ -1,6 +1,8 @@
 """The HTTP API. Each route is a thin call on `Session`."""
 
 import json
+import pathlib
+from contextlib import suppress
 from io import BytesIO
 from typing import Annotated
 from urllib.parse import quote
@@ -22,6 +24,7 @@ from ..memory.operations.base import require_frame
 from ..memory.record import Record
 from ..memory.state import Memory
 from ..video.pictures import to_jpeg
+from ..video.reader import open_source
 from .cards import Card, Cards, card_for, next_cards
 from .desk import Desk
 from .history import Step, step_at, steps, undoable_step
@@ -29,6 +32,7 @@ from .scene import Scene, Setting, film_of, scene_of
 
 router = APIRouter(prefix="/api/sessions")
 KEPT = {"Cache-Control": "private, max-age=86400"}
+THUMBNAIL_WIDTH = 224
 
 
 def the_desk(request: Request) -> Desk:
@@ -56,6 +60,17 @@ def the_memory(session: TheSession) -> Memory:
 
 
 TheMemory = Annotated[Memory, Depends(the_memory)]
+
+
+def the_copy(session: str, desk: TheDesk) -> pathlib.Path:
+    """No path ever comes from the request. It opens no session, which would close another."""
+    with suppress(InputError):
+        if (path := desk.store.working_copy(desk.store.find(session).id)).is_file():
+            return path
+    raise HTTPException(404, f"there is no working copy of a session {session!r}")
+
+
+TheCopy = Annotated[pathlib.Path, Depends(the_copy)]
 
 
 class Overview(Record):
@@ -158,11 +173,19 @@ def resume(session: TheSession, desk: TheDesk) -> Status:
 
 
 @router.get("/{session}/video", response_class=FileResponse)
-def video(session: TheSession) -> FileResponse:
-    """The working copy. No path ever comes from the request."""
-    if not (path := session.store.working_copy(session.id)).is_file():
-        raise HTTPException(404, "the session has no working copy")
-    return FileResponse(path, media_type="video/mp4", headers=KEPT)
+def video(copy: TheCopy) -> FileResponse:
+    """The working copy."""
+    return FileResponse(copy, media_type="video/mp4", headers=KEPT)
+
+
+@router.get("/{session}/thumbnail", response_class=Response)
+def thumbnail(copy: TheCopy) -> Response:
+    """A small JPEG of the first frame. It reads no memory, since a list shows dozens."""
+    with open_source(copy) as source:
+        first = next(source.frames())
+        width, height = first.size
+        picture = first.upright(THUMBNAIL_WIDTH, max(THUMBNAIL_WIDTH * height // width, 1))
+    return Response(to_jpeg(picture), media_type="image/jpeg", headers=KEPT)
 
 
 @router.get("/{session}/frames/{number}", response_class=Response)

@@ -16,7 +16,17 @@ from ..video.working_copy import WorkingCopy
 
 OPEN_SESSIONS = 16
 OPEN_VIDEOS = 2
-RETRY_SECONDS = 2
+RETRIES, RETRY_SECONDS = 10, 2
+
+
+def _resume_patiently(session: Session) -> None:
+    """The database may be restarting, while an answer waits to be followed up."""
+    for _ in range(RETRIES):
+        with suppress(StoreError):
+            session.resume()
+            return
+        time.sleep(RETRY_SECONDS)
+    session.resume()
 
 
 class Desk:
@@ -65,12 +75,7 @@ class Desk:
     def _work(self, session: Session) -> None:
         while self._take(session.id):
             try:
-                session.resume()
-            except StoreError:
-                # The database may be restarting, and an answer waits to be followed up.
-                time.sleep(RETRY_SECONDS)
-                with self._lock:
-                    self._wanted.add(session.id)
+                _resume_patiently(session)
             except Exception as error:
                 if not isinstance(error, ImpactCycleError):
                     logging.getLogger(__name__).exception("the agents failed on %s", session.id)

@@ -245,8 +245,8 @@ def test_asking_the_memory_and_a_spot_check(visit, world, start):
 
 
 def test_one_queue_across_sessions(visit, start, street_video, tmp_path):
-    def one_car(name, label):
-        graph = {"entities": street_graph(car=label)["entities"][2:]}
+    def one_person(name):
+        graph = {"entities": street_graph()["entities"][:1]}
         return start(graph, video=shutil.copy(street_video, tmp_path / name), backend="none")
 
     def on_screen():
@@ -256,24 +256,25 @@ def test_one_queue_across_sessions(visit, start, street_video, tmp_path):
         page.keyboard.press(key)
         expect(page.locator(".asking p")).to_contain_text(f"{left} question")
 
-    sessions = {s.id: s for s in (one_car("north.mp4", "car"), one_car("<b>south.mp4", "bus"))}
+    sessions = {s.id: s for s in (one_person("north.mp4"), one_person("<b>south.mp4"))}
     page = visit()
     page.get_by_role("searchbox").fill("SOUTH")
     expect(page.locator(".sessions a")).to_have_text([re.compile("<b>south")])
-    page.get_by_role("button", name="Answer 6 questions in 2 videos").click()
+    expect(page.locator(".sessions img")).to_have_js_property("naturalWidth", 224)
+    page.get_by_role("button", name="Answer 4 questions in 2 videos").click()
     first = on_screen()
-    press("y", 5)
+    press("y", 3)
     second = on_screen()
     assert first[1] == second[1] and first[0] != second[0]
     expect(page.locator(".asking p")).to_contain_text(sessions[second[0]].status().video)
     expect(page.locator(".frame image")).to_have_attribute("href", re.compile(second[0]))
-    press("y", 4)
-    for left, again in ((5, second), (6, first)):
+    press("y", 2)
+    for left, again in ((3, second), (4, first)):
         press("u", left)
         assert on_screen() == again
     page.keyboard.press("s")
     assert on_screen() == second
-    for left in range(5, 0, -1):
+    for left in range(3, 0, -1):
         press("y", left)
     assert on_screen() == first
     page.keyboard.press("y")

@@ -20,6 +20,7 @@ from impact_cycle import ConflictError, Session, Settings
 from tests import scripted
 from tests.conftest import ROOT
 from tests.loopback import Fault, running_provider
+from tests.postgres import PASSWORD
 
 pytestmark = [
     pytest.mark.slow,
@@ -29,8 +30,8 @@ GRAPH, STUDIO = "impact_cycle", "https://smith.langchain.com"
 
 
 class Server:
-    def __init__(self, folder):
-        self.folder, self.store = folder, folder / "store"
+    def __init__(self, folder, store=None):
+        self.folder, self.store = folder, store or folder / "store"
         shutil.copy(ROOT / "langgraph.json", folder)
         self.graph = scripted.write_json(folder / "graph.json", scripted.street_graph(car="bus"))
 
@@ -257,3 +258,21 @@ def test_a_killed_server_loses_nothing(server, street_video):
     server.start()
     server.answer(thread, "yes")
     assert decided(session).keys() == {first["claim"], second["claim"], third.claim}
+
+
+def test_on_postgres(postgres_url, street_video, tmp_path):
+    server = Server(tmp_path, postgres_url)
+    try:
+        server.start()
+        thread, first = server.begin(street_video)
+        session = server.session(thread)
+        second = server.answer(thread, "yes")
+        session.answer(second["id"], "yes")
+        assert "already answered" in server.answer(thread, "no")["problem"]
+        assert decided(session) == {first["claim"]: "accepted", second["claim"]: "accepted"}
+        assert server.client.threads.get_history(thread)
+        server.client.threads.delete(thread)
+        assert Session.all() == []
+    finally:
+        server.kill()
+    assert PASSWORD not in (tmp_path / "server.log").read_text()

@@ -186,6 +186,14 @@ def test_a_worker_that_cannot_work_leaves_the_queue_to_others(cli, workers, tmp_
     assert [session.status().queued for session in Session.all()] == [True, True]
 
 
+def test_a_worker_that_does_not_see_the_videos_stops(cli, workers, tmp_path):
+    write_streets(tmp_path / "videos", 4, frames=2)
+    cli("batch", tmp_path / "videos")
+    (tmp_path / "videos").rename(tmp_path / "unmounted")
+    assert "no such file" in workers().communicate()[1].splitlines()[-1]
+    assert sum(session.status().queued for session in Session.all()) == 1
+
+
 def test_a_worker_whose_backend_fails_every_video_stops(cli, workers, provider, tmp_path):
     write_streets(tmp_path / "videos", 4, frames=2)
     provider.fault = lambda call: Fault(404, "no such model")

@@ -67,7 +67,7 @@ function row(status) {
   const id = encodeURIComponent(status.session);
   const states = { waiting: counted(status.questions, "question"), failed: "stopped" };
   if (status.queued) states.running = "queued";
-  const src = status.revision > 0 && address(`/${id}/frames/0`);
+  const src = status.revision > 0 && address(`/${id}/thumbnail`);
   return h(
     "a",
     { href: `#/${id}`, "data-focus": status.session },
