@@ -7,18 +7,14 @@ model to judge the answer.
 from collections import Counter
 
 from ..agents.probes import same_thing
-from ..backends.asker import Asker
-from ..backends.cache import DiskCache
 from ..backends.protocols import Probe
-from ..graph_flow.models import models_for
-from ..graph_flow.nodes import silent
+from ..graph_flow.nodes import Workshop
 from ..memory import lexicon
 from ..memory.answering import recall
 from ..memory.projection import scene_graph
 from ..memory.state import Memory
 from ..prompts import prompt
 from ..video.pictures import View
-from ..video.working_copy import WorkingCopy
 from .cases import Query
 from .runs import Run
 
@@ -30,12 +26,10 @@ def count_answers(run: Run) -> Counter[str]:
     session, memory = run.session, run.verified
     ontology = memory.ontology
     queries = [q for q in run.judge.case.queries if q.options or q.answer in ontology.labels]
-    models = models_for(session.settings, "global_audit", session.store, session.id)
-    if not queries or not models:
+    # The questions are the evaluation's own, so the session's usage does not count them.
+    asker = Workshop(session.store).asker(session.id, "global_audit", memory, lambda usage: None)
+    if not queries or not asker:
         return Counter()
-    copy = WorkingCopy(session.store.working_copy(session.id), memory.footage)
-    cache = DiskCache(session.store.cache / "replies.sqlite")
-    asker = Asker(*models, copy, cache, lambda usage: None, silent)
     counts = Counter(queries=len(queries))
     graphs = {
         "no graph": None,

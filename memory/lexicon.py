@@ -3,11 +3,13 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
 from .record import Record
+
+NAMES_KEPT = 4096
 
 
 class Predicate(Record):
@@ -50,15 +52,17 @@ def _lexicon() -> _Lexicon:
     return _Lexicon.model_validate(tomllib.loads(text))
 
 
+@lru_cache(NAMES_KEPT)
 def plain(name: str) -> str:
     """A name without the differences of typing: `Next_To ` and `next to` are the same."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
 
 
-def senses(label: str) -> list[str]:
+@lru_cache(NAMES_KEPT)
+def senses(label: str) -> tuple[str, ...]:
     """VidOR joins several names into one label, as in `bus/truck`."""
     joined = re.fullmatch(r"\w[\w ]*(/\w[\w ]*)+", label)
-    return [plain(part) for part in (label.split("/") if joined else [label])]
+    return tuple(map(plain, label.split("/") if joined else [label]))
 
 
 def spoken(label: str) -> str:
