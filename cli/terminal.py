@@ -14,6 +14,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -29,6 +30,8 @@ from rich.text import Text
 from ..graph_flow.store_address import without_password
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+MOST_FOLDED_ROWS = 200
+"""Fitting a table to the terminal takes rich over a millisecond a row."""
 SECONDS_BEFORE_A_GUESS, SECONDS_BETWEEN_LINES = 5, 30
 
 
@@ -49,11 +52,17 @@ def print_json(document: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [[CONTROL.sub(" ", "" if c is None else str(c)) for c in row] for row in rows]
+    if len(cells) > MOST_FOLDED_ROWS:
+        widths = [max(map(cell_len, column)) for column in zip(headings, *cells, strict=True)]
+        for row in (headings, *cells):
+            print("  ".join(map(set_cell_size, row, widths)).rstrip())
+        return
     table = Table(box=None, pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*(CONTROL.sub(" ", "" if cell is None else str(cell)) for cell in row))
+    for row in cells:
+        table.add_row(*row)
     _console().print(table)
 
 
@@ -131,8 +140,9 @@ class Bars:
             self._bars.update(task.id, completed=done, total=total, visible=done != total)
             if name == WHOLE_VIDEO and total:
                 task.fields["ends"] = time.monotonic() + total - done
-            if self._bars.disable and (name == WHOLE_VIDEO or WHOLE_VIDEO not in self._tasks):
-                self._log(task)
+            if self._bars.disable:
+                whole = self._tasks.get(WHOLE_VIDEO)
+                self._log(whole if whole and whole.visible else task)
 
     def _log(self, task: Task) -> None:
         if time.monotonic() - self._told_at > SECONDS_BETWEEN_LINES and (left := _time_left(task)):

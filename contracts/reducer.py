@@ -10,6 +10,7 @@ from typing import Any
 from langgraph.channels.delta import DeltaChannel
 from langgraph.checkpoint.base import PendingWrite
 
+from ..memory.bulk import collector_paused
 from ..memory.draft import Draft
 from ..memory.errors import ContractError, InputError
 from ..memory.provenance import Stamp
@@ -21,6 +22,7 @@ from .writes import Write, unseal
 UNSTAMPED = Stamp(role="unknown", actor="unknown", time="1970-01-01T00:00:00+00:00")
 
 
+@collector_paused()
 def commit(memory: Memory, write: Write) -> Memory:
     """The memory after all of a write's operations. Raises if any one of them is refused."""
     # The verifiers run side by side, so their writes do not outdate each other's.
@@ -49,6 +51,7 @@ class Tried(dict[str, Any]):
         self.log_before = memory.stored["log"]
 
 
+@collector_paused()
 def reduce(stored: Json, values: Sequence[Any]) -> Json:
     memory = Memory(stored)
     for value in values:

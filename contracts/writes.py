@@ -27,7 +27,8 @@ class Write(Stamp):
     operations: tuple[Operation, ...] = Field(min_length=1)
 
     def sealed(self) -> Json:
-        body = self.to_json()
+        # The store would replace a lone surrogate, and the seal would no longer fit.
+        body = json.loads(json.dumps(self.to_json(), ensure_ascii=False).encode(errors="replace"))
         return {"write": body, "seal": _seal(body)}
 
 

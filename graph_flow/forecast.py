@@ -92,6 +92,8 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
             shown = dialogues * share
             costs.append(_asking(settings, "temporal_consistency", shown, shown * room, CROP))
     if "global_audit" in method.verifiers and claims:
+        if not _is_hosted(settings, "global_audit") and settings.backend != "none":
+            costs.append(Cost(0, keyframes, keyframes * DETECTION))  # Of the mirrored pictures.
         costs.append(_asking(settings, "global_audit", min(keyframes, claims), claims, SCENE))
         costs.append(
             _asking(settings, "global_audit", keyframes >= method.caption_from, 1, CAPTION)

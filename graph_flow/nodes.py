@@ -108,16 +108,23 @@ class Workshop:
         )
         return stamped(Memory(), "memory_constructor", "memory_constructor", operations)
 
+    def asker(
+        self, session: str, role: str, memory: Memory, count: Callable[[Usage], None]
+    ) -> Asker | None:
+        """None for a session without models."""
+        settings = Settings.checked(memory.header["settings"])
+        if (models := models_for(settings, role, self.store, session)) is None:
+            return None
+        copy = open_copy(self.store.working_copy(session), memory.footage)
+        cache = DiskCache(self.store.cache / "replies.sqlite")
+        return Asker(*models, copy, cache, count, self.progress)
+
     def _act(self, session: str, role: Role, agent: Agent, memory: Memory) -> State:
         settings = Settings.checked(memory.header["settings"])
         if role in VERIFIERS and role not in settings.method.verifiers:
             return {}
         count = partial(self.store.add_usage, session, role)
-        asker = None
-        if models := models_for(settings, role, self.store, session):
-            copy = open_copy(self.store.working_copy(session), memory.footage)
-            cache = DiskCache(self.store.cache / "replies.sqlite")
-            asker = Asker(*models, copy, cache, count, self.progress)
+        asker = self.asker(session, role, memory, count)
         operations = agent(memory, Toolkit(settings.method, asker))
         if asker and asker.probes:
             count(Usage(probes=asker.probes))

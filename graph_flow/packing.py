@@ -5,6 +5,8 @@ from typing import Any
 
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
+from ..memory.bulk import collector_paused
+
 PACKED = "zlib+"
 SMALLEST_PACKED = 16_384
 """Bytes. A snapshot of the memory says the same few things over and over, and packs tenfold."""
@@ -21,4 +23,5 @@ class PackingSerializer(JsonPlusSerializer):
         kind, body = data
         if kind.startswith(PACKED):
             kind, body = kind.removeprefix(PACKED), zlib.decompress(body)
-        return super().loads_typed((kind, body))
+        with collector_paused():
+            return super().loads_typed((kind, body))

@@ -15,15 +15,20 @@ class Draft(Memory):
     """Rows are replaced and never edited, so the memory that it was made from stays as it was."""
 
     def __init__(self, base: Memory, stamp: Stamp, by_human: bool) -> None:
-        copies = {part: base.stored[part].copy() for part in (*TABLES, "serials", "log")}
+        copies = {part: base.stored[part].copy() for part in ("serials", "log")}
         stored = base.stored | copies | {"revision": base.revision + 1}
         super().__init__(Indexed(stored, base.index.successor()))
+        self._borrowed = set(TABLES)
+        """The tables that are still the base's. Each is copied when it is first written to."""
         self.by_human = by_human
         self._stamp = stamp.to_json()
         self._originals: dict[tuple[TableName, str], Json | None] = {}
         self._effects: list[Json] = []
 
     def put(self, table: TableName, key: str, row: Json | None) -> None:
+        if table in self._borrowed:
+            self._borrowed.remove(table)
+            self.stored[table] = self.stored[table].copy()
         rows = self.stored[table]
         self._originals.setdefault((table, key), rows.get(key))
         self.index.follow(table, key, rows.get(key), row)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Annotated, Self
 
@@ -20,6 +20,12 @@ LONGEST_NAME = 200
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)
 ]
+
+
+@lru_cache(4096)
+def _words(label: str, synonyms: tuple[str, ...]) -> tuple[str, ...]:
+    """Every probe about a label asks this of all labels."""
+    return tuple(dict.fromkeys([*senses(label), *map(plain, synonyms)]))
 
 
 class Ontology(Record):
@@ -54,7 +60,7 @@ class Ontology(Record):
         return cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
 
     def words_for(self, label: str) -> list[str]:
-        return list(dict.fromkeys([*senses(label), *map(plain, self.synonyms.get(label, ()))]))
+        return list(_words(label, self.synonyms.get(label, ())))
 
     @cached_property
     def _meanings(self) -> dict[str, tuple[str, ...]]:

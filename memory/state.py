@@ -23,9 +23,14 @@ R = TypeVar("R", bound=Record)
 class Table(Mapping[str, R], Generic[R]):
     """Rows are parsed when asked for, so a small edit to a large memory stays small."""
 
-    def __init__(self, rows: dict[str, Json], kind: type[R], noun: str) -> None:
-        self._rows, self._kind, self._noun = rows, kind, noun
+    def __init__(self, stored: Json, table: str, kind: type[R], noun: str) -> None:
+        self._stored, self._table, self._kind, self._noun = stored, table, kind, noun
         self._parsed: dict[str, tuple[Json, R]] = {}
+
+    @property
+    def _rows(self) -> dict[str, Json]:
+        rows: dict[str, Json] = self._stored[self._table]
+        return rows
 
     def __getitem__(self, key: str) -> R:
         row = self._rows[key]
@@ -67,9 +72,9 @@ class Memory:
         check_version(stored["version"])
         self.stored = stored if isinstance(stored, Indexed) else Indexed(stored, Index())
         self.index = self.stored.index
-        self.entities = Table(self.stored["entities"], Track, "entity")
-        self.relations = Table(self.stored["relations"], Link, "relation")
-        self.claims = Table(self.stored["claims"], Claim, "claim")
+        self.entities = Table(self.stored, "entities", Track, "entity")
+        self.relations = Table(self.stored, "relations", Link, "relation")
+        self.claims = Table(self.stored, "claims", Claim, "claim")
 
     @property
     def revision(self) -> int:

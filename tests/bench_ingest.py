@@ -60,7 +60,7 @@ def decode(video):
             pass
 
 
-def main(seconds=46):
+def main(seconds=30):
     with tempfile.TemporaryDirectory() as folder:
         video, copy = write_footage(Path(folder, "720p.mp4"), seconds), Path(folder, "copy.mp4")
         actions = {

@@ -21,6 +21,7 @@ from tests import scripted
 
 EDITS, ANSWERS = 15, 200
 WINDOWS, CLAIMS_A_PAIR = 10, 5
+ONTOLOGY = {"labels": ["person", "bicycle", "motorcycle", "car"], "predicates": ["ride", "push"]}
 
 
 def crowd(claims):
@@ -40,10 +41,11 @@ def crowd(claims):
 def verified(folder, claims):
     folder = Path(tempfile.mkdtemp(dir=folder))
     pictures = [scripted.draw(scripted.street(0))] * (WINDOWS * 30)
+    ontology = scripted.write_json(folder / "ontology.json", ONTOLOGY)
     session = Session.create(
         scripted.write_video(folder / "street.mp4", pictures, rate=1),
         graph=scripted.write_json(folder / "graph.json", crowd(claims)),
-        settings=Settings(method={"local_probes": claims}),
+        settings=Settings(ontology=str(ontology), method={"local_probes": claims}),
         store=folder,
     )
     session.run()

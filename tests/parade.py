@@ -1,7 +1,8 @@
 """A street that is busy for as long as one likes, and scripted models for it.
 
-Every few seconds a rider or a car enters, in colours of its own, while one person stands by from
-start to end. A thing's label follows from its shape.
+Every five seconds a rider and a car turn up, in colours of their own, and creep on for ten, while
+one person stands by from start to end. A thing's label follows from its shape. The picture is
+small and has one frame a second, since decoding and tracking would otherwise hide all else.
 """
 
 import colorsys
@@ -15,7 +16,7 @@ from tests import scripted
 
 WIDTH, HEIGHT, RATE = 192, 108, 1
 GROUND = 128
-SECONDS_APART, SECONDS_TO_CROSS = 5, 10
+SECONDS_APART, PLACES = 5, 5
 BYSTANDER = (150, 8, 162, 36)
 
 
@@ -32,10 +33,10 @@ def picture(frame):
     _paint(pixels, BYSTANDER, "bystander")
     seconds = frame / RATE
     for number in range(int(seconds // SECONDS_APART) - 1, int(seconds // SECONDS_APART) + 1):
-        x = round((seconds - number * SECONDS_APART) / SECONDS_TO_CROSS * (WIDTH - 30))
+        x = number % PLACES * 38 + round(seconds - number * SECONDS_APART) // 2
         _paint(pixels, (x + 8, 42, x + 20, 68), f"person {number}")
         _paint(pixels, (x, 72, x + 30, 84), f"bicycle {number}")
-        _paint(pixels, (WIDTH - 30 - x, 88, WIDTH - 10 - x, 106), f"car {number}")
+        _paint(pixels, (x + 4, 88, x + 24, 106), f"car {number}")
     return pixels
 
 

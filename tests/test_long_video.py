@@ -14,7 +14,7 @@ from tests import parade, scripted
 from tests.loopback import running_provider
 
 WINDOWS = 3
-SHORT_WINDOWS = {"window_seconds": 10, "keyframes": 2}
+SHORT_WINDOWS = {"window_seconds": 10, "keyframes": 1}
 
 
 @pytest.fixture(scope="module")
@@ -48,15 +48,15 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
 
     def failing(picture, labels):
         calls.append(picture)
-        assert len(calls) != 2 * WINDOWS, "the machine goes down"
+        assert len(calls) != WINDOWS, "the machine goes down"
         return detect(picture, labels)
 
     monkeypatch.setattr(busy.detector, "detect", failing)
     with pytest.raises(AssertionError, match="goes down"):
         (session := create(video)).run()
     reopened = Session(session.id)
-    assert len(reopened.memory.header["unread_keyframes"]) == 2
-    assert reopened.resume().state in ("done", "waiting") and len(calls) == 2 * WINDOWS + 1
+    assert len(reopened.memory.header["unread_keyframes"]) == 1
+    assert reopened.resume().state in ("done", "waiting") and len(calls) == WINDOWS + 1
 
 
 def test_the_limit_on_claims_stops_no_run_and_snapshots_lose_nothing(busy, video, monkeypatch):

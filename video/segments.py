@@ -18,7 +18,7 @@ CLOSEST_KEYFRAMES = 0.3
 LONGEST_MOVEMENT = 10.0
 """Seconds. Three keyframes say little of a longer one, so it is cut into equal parts."""
 LONGEST_STIR = 30.0
-"""Seconds. A scene that never moves much, and never rests either, is cut into such parts."""
+"""Seconds. Small changes that go on for longer are no event, and get fewer keyframes."""
 SHORTEST_STILL = 5.0
 """Seconds. Only in a stable stretch this long does a small change stand out as an event."""
 
@@ -78,16 +78,13 @@ def _events(times: Sequence[float], start: int, end: int, stirs: Sequence[int]) 
         events.append((events.pop()[0] if goes_on else stir, stir))
     busy = sum(times[last] - times[first] for first, last in events)
     if length < SHORTEST_STILL or (busy > length / 2 and length <= LONGEST_STIR):
-        return [(start, end, False)]
+        return _divided(times, (start, end, False), LONGEST_MOVEMENT)
     stretches: list[Stretch] = []
     for first, last in events:
         stretches.append((start, first, False))
-        if times[last] - times[first] > LONGEST_STIR:
-            stretches += _divided(times, (first, last, False), LONGEST_STIR)
-        else:
-            stretches += (
-                _divided(times, (first, last, True), LONGEST_MOVEMENT) if last > first else []
-            )
+        if last > first:
+            brief = times[last] - times[first] <= LONGEST_STIR
+            stretches += _divided(times, (first, last, brief), LONGEST_MOVEMENT)
         start = last
     return [*stretches, (start, end, False)]
 
