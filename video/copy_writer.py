@@ -28,9 +28,9 @@ BACKLOG = 4
 """Frames that may wait for the encoder."""
 
 
-def _encoder_options(pixels: int, still: bool, large: bool) -> dict[str, str]:
+def _encoder_options(pixels: int, still: bool, large: bool) -> dict[str, object]:
     # One thread gives the same pixels on every machine, so that cached replies are found again.
-    options = {"g": "25", "bf": "0", "threads": "1"}
+    options: dict[str, object] = {"g": "25", "bf": "0", "threads": "1"}
     if not large:
         return options | {"preset": "veryfast", "crf": str(STILL_CRF if still else SMALL_CRF)}
     kilobits = round(pixels * BITS_PER_PIXEL * RATE / 1000)
