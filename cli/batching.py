@@ -95,7 +95,7 @@ def _state(outcome: "Outcome") -> str:
 def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
     def row(outcome: "Outcome") -> list[object]:
         status = outcome.status
-        counts = [None] * 3
+        counts: list[int | None] = [None] * 3
         if status and status.revision:
             counts = [sum(status.claims.values()), status.questions, status.model_calls]
         action = outcome.action if outcome.action in ("skipped", "resumed") else None

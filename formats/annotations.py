@@ -120,19 +120,19 @@ class AnnotationFile:
         self.path = path
         with blaming(path):
             parsed = _parse(path)
-        self.format, self._document, self._index = parsed.format, parsed.document, parsed.index
-        self._names = self._index.names
+        self.format, self._document, self.index = parsed.format, parsed.document, parsed.index
+        self._names = self.index.names
 
     def holds(self, video: Path) -> bool:
         if any(self._names):
-            return bool(self._index.matching(video))
+            return bool(self.index.matching(video))
         return folded(self.path.name).startswith(f"{folded(video.stem)}.")
 
     def about(self, video: Path) -> Annotations:
         """The video's name picks one of many. A file's only video is taken whatever its name."""
         names, name, warnings = self._names, printable(Path(video.name)), []
         with blaming(self.path):
-            found = self._index.matching(video) or [at for at, own in enumerate(names) if not own]
+            found = self.index.matching(video) or [at for at, own in enumerate(names) if not own]
             if not found and len(names) == 1:
                 found = [0]
                 warnings.append(f"the annotations are for a video named {base_name(names[0][0])}")

@@ -2,9 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import product, takewhile
 from operator import eq
 from pathlib import Path
 
@@ -18,6 +18,9 @@ VIDEOS = """.3g2 .3gp .asf .avi .dv .f4v .flv .gif .h264 .h265 .hevc .m2ts .m2v 
 PICTURES = ".avif .bmp .heic .heif .jpeg .jpg .png .tif .tiff .webp"
 ANNOTATIONS = ".json .toml .xml .yaml .yml .zip"
 LEFT_BY_SYSTEMS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+Places = dict[tuple[str, tuple[str, ...]], list[Path]]
+"""Videos by a name, and by the last few folders that they are in."""
 
 
 @dataclass
@@ -78,39 +81,26 @@ def _walk(folder: Path, seen: set[Path], warnings: list[str]) -> Iterator[Path]:
 
 def _match(found: DataSet, graphs: Path) -> None:
     """By a file's own name first, which spares reading it, and then by the names in it."""
-    by_name = defaultdict(list)
+    places: Places = defaultdict(list)
     for video in found.videos:
-        for name in (video.name, video.stem):
-            by_name[folded(name)].append(video)
+        for name, end in product({video.name, video.stem}, _ends(video.parent)):
+            places[folded(name), end].append(video)
     alone = graphs.is_file()
     files = [graphs] if alone else _of_kind(list(_walk(graphs, set(), found.warnings)), ANNOTATIONS)
-    others, contested = [], {}
-    for file in files:
-        owners = _named_after(file, by_name)
-        if len(owners) == 1:
-            found.graphs.setdefault(owners[0], []).append(file)
-        elif owners:
-            contested[file] = owners
-        else:
-            others.append(file)
-    for file, owners in contested.items():
-        if len(owners := [video for video in owners if video not in found.graphs]) > 1:
-            raise InputError(
-                f"{file} could be the annotations of {listed(owners)}: name it after the whole of "
-                f"one, as {owners[0].name}{file.suffix}, and put it in a subfolder like that one's"
-            )
-        found.graphs |= {video: [file] for video in owners}
-    missing = [video for video in found.videos if video not in found.graphs]
-    for file in others if missing else ():
+    named = {file: _named_after(file, places) for file in files}
+    _assign(found, [(file, videos) for file, videos in named.items() if videos])
+    missing = defaultdict(list)
+    for video in (video for video in found.videos if video not in found.graphs):
+        missing[folded(video.stem)].append(video)
+    held = []
+    for file in (file for file in files if missing and not named[file]):
         try:
-            annotations = AnnotationFile(file)
+            held += [(file, videos) for videos in AnnotationFile(file).index.claimants(missing)]
         except InputError as error:
             if alone:
                 raise
             found.warnings.append(f"passed over {error}")
-            continue
-        for video in filter(annotations.holds, missing):
-            found.graphs.setdefault(video, []).append(file)
+    _assign(found, held)
     if not found.graphs:
         raise InputError(
             f"{graphs} has annotations for none of the videos: name each file after its video, "
@@ -118,24 +108,39 @@ def _match(found: DataSet, graphs: Path) -> None:
         )
 
 
-def _named_after(file: Path, by_name: dict[str, list[Path]]) -> list[Path]:
-    """`clip.v2.cvat.xml` is for clip.v2 before clip, and `clip/annotations.xml` is for clip."""
+def _assign(found: DataSet, claims: list[tuple[Path, list[Path]]]) -> None:
+    """Of several videos that could own a file, those that have another give way."""
+    for file, videos in sorted(claims, key=lambda claim: len(claim[1])):
+        if len(videos) > 1:
+            videos = [video for video in videos if video not in found.graphs]
+        if len(videos) > 1:
+            raise InputError(
+                f"{file} could be the annotations of {listed(videos)}: give each its own file, "
+                f"named as {videos[0].name}{file.suffix} and in a subfolder like the video's"
+            )
+        for video in videos:
+            if file not in (own := found.graphs.setdefault(video, [])):
+                own.append(file)
+
+
+def _ends(folder: Path) -> list[tuple[str, ...]]:
+    """The longest first."""
+    return [folder.parts[at:] for at in range(len(folder.parts) + 1)]
+
+
+def _named_after(file: Path, places: Places) -> list[Path]:
+    """`clip.v2.cvat.xml` is for clip.v2 before clip, and `clip/annotations.xml` is for clip.
+
+    Of namesakes, it is for the one whose folder ends most like its own, or else begins so:
+    train/labels goes with train/videos.
+    """
     words = folded(file.name).split(".")
     names = [(".".join(words[:end]), file.parent) for end in range(len(words) - 1, 0, -1)]
     if words[0] == "annotations":
         names.append((folded(file.parent.name), file.parent.parent))
     for name, folder in names:
-        if videos := by_name.get(name):
-            alike = {video: _folders_alike(video.parent, folder) for video in videos}
-            best = max(alike.values())
-            return [video for video, count in alike.items() if count == best]
+        if videos := next(filter(None, (places.get((name, end)) for end in _ends(folder))), None):
+            alike = [sum(takewhile(bool, map(eq, video.parts, folder.parts))) for video in videos]
+            best = max(alike)
+            return [video for video, count in zip(videos, alike, strict=True) if count == best]
     return []
-
-
-def _folders_alike(one: Path, other: Path) -> tuple[int, int]:
-    """How far they end alike, or else begin alike: train/videos goes with train/labels."""
-
-    def shared(ours: Iterable[str], theirs: Iterable[str]) -> int:
-        return sum(takewhile(bool, map(eq, ours, theirs)))
-
-    return shared(one.parts[::-1], other.parts[::-1]), shared(one.parts, other.parts)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -30,7 +31,10 @@ class VideoNames:
         self._whole: dict[str, set[int]] = {}
         self._stems: dict[str, set[int]] = {}
         self._unprefixed: dict[str, set[int]] = {}
+        self._paths: dict[str, set[int]] = {}
         for at, own in enumerate(names):
+            for path in own:
+                self._paths.setdefault(path, set()).add(at)
             for name in (folded(base_name(name)) for name in own):
                 self._whole.setdefault(name, set()).add(at)
                 for stem in (name, PurePosixPath(name).stem):
@@ -41,12 +45,26 @@ class VideoNames:
     def matching(self, video: Path) -> list[int]:
         """The places of the videos that match best."""
         name, stem = folded(video.name), folded(video.stem)
-        found = sorted(
-            self._whole.get(name) or self._stems.get(stem) or self._unprefixed.get(stem, ())
-        )
+        found = self._whole.get(name) or self._stems.get(stem) or self._unprefixed.get(stem, set())
         # Data sets often have one name in several folders.
-        path = video.absolute().as_posix()
-        closer = [
-            at for at in found if any(path.endswith(f"/{n}") and "/" in n for n in self.names[at])
-        ]
-        return closer or found
+        closer = {at for end in _endings(video) for at in self._paths.get(end, ())}
+        return sorted(closer & found or found)
+
+    def claimants(self, by_stem: Mapping[str, Iterable[Path]]) -> Iterator[list[Path]]:
+        """For each of its videos, the files that could be it. They come by their folded stems."""
+        found: dict[int, list[Path]] = {}
+        stems = self._stems.keys() | self._unprefixed.keys()
+        for video in sorted({video for stem in stems for video in by_stem.get(stem, ())}):
+            for at in self.matching(video):
+                found.setdefault(at, []).append(video)
+        for at, videos in found.items():
+            closer = [v for v in videos if not _endings(v).isdisjoint(self.names[at])]
+            yield (
+                closer or [v for v in videos if at in self._whole.get(folded(v.name), ())] or videos
+            )
+
+
+def _endings(video: Path) -> set[str]:
+    """The ends of its path that have a folder in them."""
+    parts = video.absolute().parts
+    return {"/".join(parts[at:]) for at in range(1, len(parts) - 1)}

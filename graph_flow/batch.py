@@ -224,7 +224,9 @@ class Batch:
 
     def outcomes(self) -> list[Outcome]:
         found = self._statuses()
-        return [self._outcome(e, e.plan and found.get(e.plan.session)) for e in self._entries]
+        return [
+            self._outcome(e, found.get(e.plan.session) if e.plan else None) for e in self._entries
+        ]
 
     def _outcome(self, entry: Entry, status: Status | None) -> Outcome:
         request: Json = entry.plan.request if entry.plan else {}

@@ -57,9 +57,14 @@ def _own_part(graph: Path, video: Path) -> str:
 
 class Planner:
     def __init__(self, store: Store) -> None:
-        self._by_name: defaultdict[str, list[SessionRow]] = defaultdict(list)
+        self._by_path: defaultdict[str, list[SessionRow]] = defaultdict(list)
+        self._homeless: defaultdict[tuple[str, object], list[SessionRow]] = defaultdict(list)
         for row in store.sessions():
-            self._by_name[Path(row.request["video"]).name].append(row)
+            path = os.path.realpath(row.request["video"])
+            self._by_path[path].append(row)
+            if not os.path.lexists(path):
+                name = Path(row.request["video"]).name
+                self._homeless[name, row.request.get("fingerprint")].append(row)
         self._whole_file = cache(_whole_file)
         self._taken: set[str] = set()
 
@@ -69,18 +74,13 @@ class Planner:
             raise InputError(f"{len(graphs)} files could be its annotations: {listed(graphs)}")
         graph = graphs[0] if graphs else None
         request = {"video": str(video), "fingerprint": fingerprint(video)}
-        namesakes = [row for row in self._by_name[video.name] if row.id not in self._taken]
-        here = [
-            row
-            for row in namesakes
-            if os.path.realpath(row.request["video"]) == os.path.realpath(video)
-        ]
-        moved = [
-            row
-            for row in namesakes
-            if row.request.get("fingerprint") == request["fingerprint"]
-            and not Path(row.request["video"]).exists()
-        ]
+        here, moved = (
+            [row for row in rows if row.id not in self._taken]
+            for rows in (
+                self._by_path[os.path.realpath(video)],
+                self._homeless[video.name, request["fingerprint"]],
+            )
+        )
         same = [row for row in here + moved if _same_video(row, video, request["fingerprint"])]
         known = next(
             (row for row in same if not graph or self._same_graph(row, graph, video)), None

@@ -86,7 +86,8 @@ class ManyExports:
             named = ((printable(self._names[r.id]), r.id, memory) for r, memory in self._memories())
             content = claims_csv.write_many(named)
         else:
-            parts, originals = [], []
+            parts: list[bytes] = []
+            originals = []
             for row, memory in self._memories():
                 if exported := self._export(row, memory, alone=False):
                     parts += exported.files.values()
@@ -105,7 +106,7 @@ class ManyExports:
 
 def _names(rows: list[SessionRow]) -> dict[str, Path]:
     """As the videos lie in their folders, and as short as tells them apart in any letter case."""
-    videos = {row.id: Path(os.path.normpath(row.request["video"])) for row in rows}
+    videos = {row.id: Path(os.path.normpath(Path(row.request["video"]).absolute())) for row in rows}
     root = os.path.commonpath([video.parent for video in videos.values()])
     choices = {
         id: [path.with_suffix(""), path, path.with_suffix(f".{id[:8]}"), path.with_suffix(f".{id}")]

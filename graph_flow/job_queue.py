@@ -29,8 +29,10 @@ def enqueue(store: Store, session: str) -> None:
 
 def worker_app(store: Store) -> App:
     conninfo = _server(store).conninfo
-    waits = {"timeout": PATIENCE, "reconnect_timeout": PATIENCE}
-    return App(connector=PsycopgConnector(conninfo=conninfo, min_size=1, max_size=1, **waits))
+    connector = PsycopgConnector(
+        conninfo=conninfo, min_size=1, max_size=1, timeout=PATIENCE, reconnect_timeout=PATIENCE
+    )
+    return App(connector=connector)
 
 
 _DEFERRING = App(connector=SyncPsycopgConnector())

@@ -44,7 +44,7 @@ def write_storable_json(connection: Connection) -> None:
 class FencedCheckpointer(BaseCheckpointSaver[str]):
     """Borrows a connection for each call. For a write, that is the one with the session's lock."""
 
-    get_next_version = PostgresSaver.get_next_version  # type: ignore[assignment]
+    get_next_version = PostgresSaver.get_next_version
 
     def __init__(self, reading: Callable[[], Lending], writing: Callable[[str], Lending]) -> None:
         super().__init__(serde=PackingSerializer())

@@ -45,7 +45,7 @@ def _conninfo(url: str) -> str:
         ) from None
     options = [f"-c tcp_{name}={value}" for name, value in KEEPALIVES.items()]
     options += [str(given.get("options", "")), f"-c search_path={SCHEMA}"]
-    usual = KEEPALIVES | {"connect_timeout": 10, "application_name": "impact-cycle"}
+    usual: dict[str, Any] = KEEPALIVES | {"connect_timeout": 10, "application_name": "impact-cycle"}
     fixed = {"options": " ".join(options), "client_encoding": "utf8"}
     return make_conninfo("", **(usual | given | fixed))
 

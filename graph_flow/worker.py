@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from procrastinate import RetryStrategy
 from procrastinate.exceptions import ConnectorException
@@ -32,6 +33,12 @@ MOST_ATTEMPTS = 50
 
 class Unfit(ImpactCycleError):
     """This worker cannot do the job, and another may."""
+
+
+def _unless_the_database_is_away(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A job whose end could not be stored is found again as stalled."""
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)
 
 
 class Worker:
@@ -93,6 +100,7 @@ class Worker:
 
     async def run(self, until_empty: bool) -> None:
         self._store.database.require_media()
+        asyncio.get_running_loop().set_exception_handler(_unless_the_database_is_away)
         self._serving = asyncio.create_task(self._serve(until_empty))
         with parsing_once(), suppress(asyncio.CancelledError):
             await self._serving

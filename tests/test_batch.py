@@ -62,7 +62,7 @@ def test_a_batch_survives_bad_files_and_skips_what_is_done(cli, world, batch, vi
 
 def test_a_killed_batch_goes_on_where_it_was(world, batch, start, videos):
     made = write_streets(videos, 2, frames=10)
-    process = launch("batch", videos, die_at=12)
+    process = launch("batch", videos, die_at=3)
     process.communicate()
     assert process.returncode == -signal.SIGKILL
     rows = batch()
@@ -183,6 +183,17 @@ def test_which_annotations_are_whose(tmp_path, pairs):
     touch(tmp_path, *pairs, *filter(None, pairs.values()))
     expected = {tmp_path / video: [tmp_path / graph] for video, graph in pairs.items() if graph}
     assert survey(tmp_path, tmp_path).graphs == expected
+
+
+def test_a_name_inside_a_file_goes_to_one_video(tmp_path):
+    def write(name):
+        return write_json(tmp_path / "task.json", [{"data": {"video": name}, "annotations": []}])
+
+    touch(tmp_path, "a/clip.mp4", "b/clip.mp4", "b/clip.mov")
+    for name in ("b/clip.mp4", "b/clip.mov"):
+        assert survey(tmp_path, write(name)).graphs == {tmp_path / name: [tmp_path / "task.json"]}
+    with pytest.raises(InputError, match="could be the annotations of"):
+        survey(tmp_path, write("clip.mp4"))
 
 
 def test_annotations_that_are_ambiguous_are_not_guessed_at(batch, videos, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from impact_cycle import Session
 from impact_cycle.graph_flow.supervision import Answer
-from tests.processes import launch
+from tests.processes import launch, until
 from tests.scripted import street_graph
 
 pytestmark = pytest.mark.usefixtures("either_store")
@@ -23,6 +23,8 @@ def finished(process):
 def killed(process):
     _, err = process.communicate()
     assert process.returncode == -signal.SIGKILL, err
+    # A database frees the locks once it has seen the connections close.
+    until(lambda: not any(session.store.is_working(session.id) for session in Session.all()))
 
 
 def test_pause_in_one_process_and_answer_in_another(street_video):

@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 from impact_cycle import Session
-from impact_cycle.graph_flow import worker
 from impact_cycle.graph_flow.database import StoreError
 from tests.data_sets import write_streets
 from tests.loopback import Fault, running_provider
@@ -107,7 +106,7 @@ def test_kill_9_of_a_worker_in_mid_video(cli, world, workers, postgres_url, tmp_
     doomed.communicate()
     assert doomed.returncode == -signal.SIGKILL
     (half_done,) = (s for s in Session.all() if s.status().revision)
-    assert half_done.status().queued and half_done.memory.claims
+    assert until(lambda: half_done.status().queued) and half_done.memory.claims
     a_minute_passes(postgres_url)
     pair = [workers("--until-empty") for _ in range(2)]
     finished = [session for process in pair for session in report(process)["finished"]]
@@ -166,7 +165,7 @@ def test_a_restart_of_postgres(cli, cluster, workers, provider, waiting, tmp_pat
 def test_a_video_that_kills_every_worker_is_given_up(cli, workers, postgres_url, tmp_path):
     write_streets(tmp_path / "videos", 1, frames=10)
     cli("batch", tmp_path / "videos")
-    for _ in range(worker.MOST_DEATHS):
+    for _ in range(3):
         workers(die_at_commit=1).communicate()
         a_minute_passes(postgres_url)
     assert report(workers("--until-empty"))["finished"] == []
