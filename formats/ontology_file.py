@@ -1,7 +1,7 @@
 """Choosing a session's ontology: a built-in one, the user's file, or what suits their graph."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -104,16 +104,21 @@ def choose_ontology(
     else:
         labels += _usable(declared_labels)
         predicates += _usable(declared_predicates)
-        words = {*map(plain, labels + predicates)}
-        ontology = max(
-            map(Ontology.built_in, BUILT_IN),
-            key=lambda o: (
-                len({*map(plain, labels)} & {*map(plain, o.labels)}),
-                len(words & {*map(plain, o.predicates)}),
-            ),
-        )
+        ontology = Ontology.built_in(closest_built_in(labels, predicates))
     values = [(a.name, a.value) for entity in graph.entities for a in entity.attributes]
     return ontology.respelt(labels, predicates, values).including(labels, predicates, values)
+
+
+def closest_built_in(labels: Iterable[str], predicates: Iterable[str] = ()) -> str:
+    """The name of the built-in ontology that shares the most labels, and then predicates."""
+    nouns = {*map(plain, labels)}
+    words = nouns | {*map(plain, predicates)}
+
+    def shared(name: str) -> tuple[int, int]:
+        own = Ontology.built_in(name)
+        return len(nouns & {*map(plain, own.labels)}), len(words & {*map(plain, own.predicates)})
+
+    return max(BUILT_IN, key=shared)
 
 
 def _usable(names: Sequence[str]) -> list[str]:
