@@ -31,8 +31,12 @@ BACKLOG = 4
 def _encoder_options(pixels: int, still: bool, large: bool) -> dict[str, object]:
     # One thread gives the same pixels on every machine, so that cached replies are found again.
     options: dict[str, object] = {"g": "25", "bf": "0", "threads": "1"}
+    if still:
+        return options | {"preset": "veryfast", "crf": str(STILL_CRF)}
     if not large:
-        return options | {"preset": "veryfast", "crf": str(STILL_CRF if still else SMALL_CRF)}
+        # With AVX-512, x264 otherwise varies from run to run at some widths.
+        steady = "cpu-independent=1"
+        return options | {"preset": "veryfast", "crf": str(SMALL_CRF), "x264-params": steady}
     kilobits = round(pixels * BITS_PER_PIXEL * RATE / 1000)
     # At a constant rate the allowance is per frame, so annotated frames in a row are not starved.
     limit = f"vbv-maxrate={kilobits}:vbv-bufsize={2 * kilobits}:force-cfr=1"
