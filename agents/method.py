@@ -108,11 +108,6 @@ class Method(Record):
     escalate_at: float = Field(0.0, ge=0, description="θ_u: ask a person at this utility or more.")
 
 
-FITTED: Json = tomllib.loads(files(__package__).joinpath("fitted.toml").read_text("utf-8"))[
-    "method"
-]
-"""What `calibrate` found for the default local models. It applies to them alone."""
-
 PRESETS: dict[str, Json] = {
     "default": {},
     "paper": {
@@ -131,3 +126,9 @@ PRESETS: dict[str, Json] = {
         "escalate_at": 0.1,
     },
 }
+
+FITTED: dict[str, Json] = {
+    name: tomllib.loads((files(__package__) / f"fitted_{name}.toml").read_text("utf-8"))["method"]
+    for name in PRESETS
+}
+"""What `calibrate` found for the default local models. It applies to them alone."""

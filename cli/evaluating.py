@@ -127,7 +127,7 @@ def calibrate(
     start: StartOption = None,
     ask: Annotated[
         float, typer.Option(min=0, max=1, help="The share of claims to ask a person.")
-    ] = 0.15,
+    ] = 0.2,
     limit: LimitOption = None,
     config: ConfigOption = None,
     backend: BackendOption = None,

@@ -22,7 +22,9 @@ FEWEST_OF_EACH = 5
 """Right and wrong examples of a claim type, below which its weights are left alone."""
 PULL = 1.0
 """Towards the unfitted weights, so that a few examples cannot run away with them."""
-REWRITE_PRECISION, REJECT_PRECISION = 0.9, 0.75
+FOR_REWRITES, FOR_REJECTIONS = (0.9, 0.8), (0.8, 0.7)
+"""The share of such decisions that must be right, and the lowest bar. Many sure decisions must not
+excuse a doubtful one, which is better made a question."""
 SURENESS = 0.9
 """How sure the examples must make us of that precision. The best bar on them is too hopeful."""
 WRITTEN = ("fusion", "accept_at", "reject_at", "rewrite_at")
@@ -104,8 +106,8 @@ def _thresholds(examples: Sequence[Example], method: Method, ask_share: float) -
         for value, score in list(result.corrections.items())[:1]
     ]
     rejections = [(1 - r.belief, not x.right) for x, r in fused if x.claim.type != "label"]
-    rewrite_at = _lowest_safe(rewrites, REWRITE_PRECISION, method.rewrite_at)
-    reject_at = round(1 - _lowest_safe(rejections, REJECT_PRECISION, 1 - method.reject_at), 2)
+    rewrite_at = _lowest_safe(rewrites, *FOR_REWRITES, method.rewrite_at)
+    reject_at = round(1 - _lowest_safe(rejections, *FOR_REJECTIONS, 1 - method.reject_at), 2)
     open_ = sorted(
         result.belief
         for example, result in fused
@@ -117,10 +119,12 @@ def _thresholds(examples: Sequence[Example], method: Method, ask_share: float) -
     return {"accept_at": accept_at, "reject_at": reject_at, "rewrite_at": rewrite_at}
 
 
-def _lowest_safe(decisions: list[tuple[float, bool]], precision: float, otherwise: float) -> float:
-    """The lowest bar, from 0.6, above which that share of the decisions are surely right."""
+def _lowest_safe(
+    decisions: list[tuple[float, bool]], precision: float, lowest: float, otherwise: float
+) -> float:
+    """The lowest bar above which enough of the decisions are right."""
     highest = max((score for score, _ in decisions), default=0)
-    for bar in np.arange(0.6, highest, 0.05).round(2).tolist():
+    for bar in np.arange(lowest, highest, 0.05).round(2).tolist():
         above = [right for score, right in decisions if score > bar]
         if beta.sf(precision, sum(above) + 1, above.count(False) + 1) >= SURENESS:
             return float(bar)

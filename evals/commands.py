@@ -83,7 +83,7 @@ def fit(
     progress: Progress,
     *,
     starts: Sequence[str] = (),
-    ask_share: float = ASK_SHARE["seeded"],
+    ask_share: float,
     limit: int | None = None,
 ) -> tuple[Method, int]:
     """Fit to labelled folders, or with none, to people's answers in the store. Writes `output`."""

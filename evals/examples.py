@@ -30,6 +30,10 @@ class Example:
     impact: int = 0
 
     def fused(self, method: Method, without: str = "") -> Fused:
+        if method.fusion == "calibrated" and without not in ("", "detector"):
+            # Muted and not removed: that a second look was needed is the detector's word.
+            muted = {table: row | {without: 0.0} for table, row in method.weights.items()}
+            method, without = method.model_copy(update={"weights": muted}), ""
         kept = [
             e for e in self.evidence if without != (e.role if e.source == "model" else e.source)
         ]
@@ -54,7 +58,7 @@ def _example(
         right,
         tuple(value for value in allowed if plain(value) in wanted),
         kin_of(memory.ontology, claim),
-        len(dependency_graph(memory, around=[claim.id]).succ[claim.id]),
+        len(dependency_graph(memory, around=[claim.id]).succ.get(claim.id, ())),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..agents.method import PRESETS, TABLE_I
+from ..agents.method import TABLE_I
 from ..graph_flow.settings import Settings
 from ..memory.projection import scene_graph
 from ..memory.record import Json
@@ -77,7 +77,7 @@ class Experiment:
         for name in ERROR_RATES:
             stages[name] = self._supervised(runs, name, ask_share)
         variants = {
-            name: self.runs(start, name, preset="paper", method=PRESETS["paper"] | method)
+            name: self.runs(start, name, preset="paper", method=method)
             for name, method in (ABLATIONS.items() if compare else ())
         }
         curves = {"our queue": errors_left(runs, self.size, "queue")}

@@ -10,11 +10,10 @@ from ..backends.cache import DiskCache, digest
 from ..contracts.authority import VERIFIERS
 from ..formats import graph_file
 from ..formats.files import write_whole
-from ..formats.ontology_file import load_ontology
+from ..formats.ontology_file import closest_built_in, load_ontology
 from ..graph_flow.session import Session
 from ..graph_flow.settings import Settings
 from ..graph_flow.store import Store
-from ..memory.ontology import BUILT_IN
 from ..memory.operations import Rollback
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
@@ -66,8 +65,8 @@ class Bench:
     ) -> list[Run]:
         """Cases that have nothing to seed an error in are left out."""
         plans: list[tuple[Case, SceneGraph | None, dict[Key, str] | None]]
-        labels = {entity.label for case in cases for entity in case.truth.entities}
-        closest = max(BUILT_IN, key=lambda name: len(labels & {*load_ontology(name).labels}))
+        labels = [entity.label for case in cases for entity in case.truth.entities]
+        closest = closest_built_in(labels)
         ontology = load_ontology(settings.ontology or closest)
         if start == "constructor":
             settings = settings.model_copy(update={"ontology": settings.ontology or closest})

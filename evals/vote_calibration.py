@@ -8,7 +8,7 @@ import numpy as np
 from ..agents.method import Method
 from .examples import Example
 
-EPSILONS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+EPSILONS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
 BETAS, GAMMAS = (1.0, 0.5, 2.0, 4.0), (0.05, 0.01, 0.2)
 """Beside α = 1, since only their ratios matter. Of equally good ones, the first is taken."""
 

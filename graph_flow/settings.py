@@ -140,8 +140,8 @@ class Settings(Record):
     def _start_from_preset(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(method := values.get("method") or {}, dict):
             preset = str(values.get("preset", "default")).strip().lower()
-            fitted = FITTED if preset == "default" and _uses_default_models(values) else {}
-            return values | {"method": fitted | PRESETS.get(preset, {}) | method}
+            fitted = FITTED.get(preset, {}) if _uses_default_models(values) else {}
+            return values | {"method": PRESETS.get(preset, {}) | fitted | method}
         return values
 
     @model_validator(mode="after")

@@ -13,7 +13,7 @@ from impact_cycle.agents.method import TABLE_I, Method
 from impact_cycle.memory.claims import Claim
 from tests.memories import evidence
 
-PAPER = Settings(preset="paper").method
+PAPER = Settings(preset="paper", backend="openai").method
 LABEL = Claim(id="c1", type="label", about="e1", value="cat")
 RELATION = Claim(id="c2", type="rel", about="r1", value="ride")
 ANIMALS = ("cat", "dog", "horse")

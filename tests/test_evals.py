@@ -10,6 +10,7 @@ from pytest import approx
 
 from impact_cycle import InputError
 from impact_cycle.agents.method import Method
+from impact_cycle.backends.protocols import Detection
 from impact_cycle.evals import supervisors
 from impact_cycle.evals.calibration import _thresholds, calibrate
 from impact_cycle.evals.cases import Case, find_cases
@@ -171,6 +172,20 @@ def test_the_constructors_graph_and_its_report(cli, world, labelled, tmp_path):
     assert "&lt;0&gt;.jpg" in page and "<0>" not in page
 
 
+def test_a_rejected_entity_still_counts_among_the_examples(cli, world, labelled, tmp_path):
+    world.detector.phantoms = [Detection(label="car", score=0.6, box=(150, 5, 200, 40))]
+    for truth in labelled.glob("*.graph.json"):
+        graph = json.loads(truth.read_text())
+        boxes = [{"frame": 0, "box": [150, 5, 200, 40]}]
+        graph["entities"].append({"id": "unseen", "label": "car", "boxes": boxes})
+        write_json(truth, graph)
+    options = "--start", "constructor", "--no-compare", "--json"
+    stages = cli("eval", labelled, "-o", tmp_path, *options).json()["starts"]["constructor"][
+        "stages"
+    ]
+    assert values(stages["verified"])["entity recall"] == 3 / 4
+
+
 def test_a_video_is_asked_questions_and_edited(cli, world, street_video, tmp_path):
     folder = tmp_path / "videos"
     folder.mkdir()
@@ -278,7 +293,7 @@ def rewrites(right, wrong, chance):
 def test_a_few_lucky_rewrites_do_not_lower_the_bar():
     method = Method(rewrite_at=0.99)
     assert _thresholds(rewrites(9, 0, 0.999), method, 0.1)["rewrite_at"] == 0.99
-    assert _thresholds(rewrites(40, 0, 0.999), method, 0.1)["rewrite_at"] == 0.6
+    assert _thresholds(rewrites(40, 0, 0.999), method, 0.1)["rewrite_at"] == 0.8
     assert _thresholds(rewrites(40, 4, 0.999), method, 0.1)["rewrite_at"] == 0.99
 
 
