@@ -125,7 +125,7 @@ def test_another_preset_keeps_only_the_departures():
     paper = load_settings(flags={"preset": "paper", "method.rounds": 3})
     assert paper == Settings(preset="paper", method={"rounds": 3})
     default = change_settings(paper, flags={"preset": "default"})
-    assert default.method == Method(**FITTED, rounds=3)
+    assert default.method == Method(**FITTED["default"], rounds=3)
     assert change_settings(default, flags={"preset": "paper"}) == paper
     assert load_settings(flags={"method.window_seconds": "None"}).method.window_seconds is None
 
