@@ -90,7 +90,7 @@ def recheck(
 
 
 def is_firm(score: float | None, asker: Asker, method: Method) -> bool:
-    """Nine in ten of DETR's weaker detections are wrong."""
+    """Most of DETR's weaker detections are wrong, and a close look cannot tell which."""
     return score is None or not _is_detr(asker) or score >= method.firm_score
 
 
