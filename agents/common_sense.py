@@ -32,7 +32,7 @@ def geometric_evidence(role: str, memory: Memory, claim: Claim) -> Evidence | No
     elif known.nearness:
         # Nearness in the picture is not nearness in the world, so this is never sure.
         support, reason = (
-            (0.85, "the boxes are close") if closest <= NEAR else (0.4, "the boxes are apart")
+            (0.9, "the boxes are close") if closest <= NEAR else (0.4, "the boxes are apart")
         )
     elif known.contact and closest > OUT_OF_REACH:
         support, reason = 1 - SURE, f"{known.phrase} needs contact, and the boxes are apart"
