@@ -1,4 +1,4 @@
-"""Encoding a crop with SmolVLM in half the time.
+"""Encoding a crop with SmolVLM for half the arithmetic.
 
 Given a smaller picture, the model as published also hands fewer tokens to its language model, which
 was never trained on that and fails. So only the encoder works on a coarser grid of patches, and its

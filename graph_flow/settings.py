@@ -113,7 +113,7 @@ class Settings(Record):
         f"Empty: {HOSTED_CALLS} hosted calls, and any number of local ones.",
     )
     coarse_crops: bool = Field(
-        True, description="A local SmolVLM encodes crops on a coarser grid, in half the time."
+        True, description="A local SmolVLM encodes crops on a coarser grid, which is faster."
     )
     concurrency: int = Field(8, ge=1, le=256, description="Hosted requests under way at once.")
     questions_per_request: int = Field(

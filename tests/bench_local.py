@@ -1,7 +1,7 @@
 """Local verification against a plain loop of prompts: `python -m tests.bench_local`.
 
 The graph is the constructor's own, of the demo clip. The plain loop is timed on a random sample of
-the prompts that the verifiers' probes come to, since all of them would take a quarter of an hour.
+the prompts that the verifiers' probes come to, since all of them would take five minutes.
 """
 
 import json
