@@ -8,18 +8,7 @@ import typer
 
 from ..memory.errors import ImpactCycleError
 from .app import JsonOption, StoreOption, app
-from .settings_options import (
-    BackendOption,
-    BaseUrlOption,
-    ConfigOption,
-    DetectorOption,
-    MaxCallsOption,
-    ModelOption,
-    OntologyOption,
-    PresetOption,
-    SetOption,
-    given,
-)
+from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, command, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -27,6 +16,7 @@ if TYPE_CHECKING:
 
 
 @app.command()
+@with_settings
 def batch(
     folder: Annotated[
         Path, typer.Argument(metavar="FOLDER", help="Videos or pictures, also in subfolders.")
@@ -38,15 +28,8 @@ def batch(
     wait: Annotated[
         bool, typer.Option("--wait", help="With a PostgreSQL store, wait for the workers.")
     ] = False,
-    backend: BackendOption = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    detector: DetectorOption = None,
-    ontology: OntologyOption = None,
-    preset: PresetOption = None,
-    max_calls: MaxCallsOption = None,
-    assignments: SetOption = None,
-    config: ConfigOption = None,
+    *,
+    flags: SettingsFlags,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -58,12 +41,10 @@ def batch(
     from ..graph_flow.batch import Batch
     from ..graph_flow.store import Store
 
-    models = {"backend": backend, "model": model, "base_url": base_url, "detector": detector}
-    flags = given(assignments, **models, ontology=ontology, preset=preset, max_calls=max_calls)
     opened = Store(store)
     with Bars() as bars, parsing_once():
         bars.on_interrupt = "Stopped. Nothing is lost: the same command goes on."
-        work = Batch(folder, graphs, opened, config, flags, bars)
+        work = Batch(folder, graphs, opened, flags.config, flags.given(), bars)
         for warning in work.warnings:
             say(f"warning: {warning}", "yellow", stderr=True)
         if not opened.shared:

@@ -6,16 +6,7 @@ from typing import Annotated
 import typer
 
 from .app import JsonOption, StoreOption, app
-from .settings_options import (
-    BackendOption,
-    BaseUrlOption,
-    ConfigOption,
-    ModelOption,
-    OntologyOption,
-    PresetOption,
-    SetOption,
-    given,
-)
+from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, print_json, print_table, say
 
 StartOption = Annotated[
@@ -34,6 +25,7 @@ STOPPED = "Stopped. The same command goes on from here."
 
 
 @app.command("eval")
+@with_settings
 def evaluate(
     folders: Annotated[
         list[Path], typer.Argument(metavar="DIR...", help="Media with ground truth.")
@@ -59,36 +51,22 @@ def evaluate(
     ] = True,
     limit: LimitOption = None,
     seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
-    config: ConfigOption = None,
-    backend: BackendOption = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    ontology: OntologyOption = None,
-    preset: PresetOption = None,
-    assignments: SetOption = None,
+    *,
+    flags: SettingsFlags,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure verification against people's labels, as JSON and as an HTML report."""
     from ..evals import commands
     from ..evals.report import metric_names
-    from ..graph_flow.settings_sources import load_settings
     from ..graph_flow.store import Store
 
-    flags = given(
-        assignments,
-        backend=backend,
-        model=model,
-        base_url=base_url,
-        ontology=ontology,
-        preset=preset,
-    )
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         results = commands.evaluate(
             folders,
             output,
-            load_settings(config, flags),
+            flags.settings(),
             Store(store),
             bars,
             starts=start or (),
@@ -114,6 +92,7 @@ def evaluate(
 
 
 @app.command()
+@with_settings
 def calibrate(
     folders: Annotated[
         list[Path] | None,
@@ -129,35 +108,21 @@ def calibrate(
         float, typer.Option(min=0, max=1, help="The share of claims to ask a person.")
     ] = 0.2,
     limit: LimitOption = None,
-    config: ConfigOption = None,
-    backend: BackendOption = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    ontology: OntologyOption = None,
-    preset: PresetOption = None,
-    assignments: SetOption = None,
+    *,
+    flags: SettingsFlags,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fit the weights and thresholds to a backend, and write them as a settings file."""
     from ..evals import commands
-    from ..graph_flow.settings_sources import load_settings
     from ..graph_flow.store import Store
 
-    flags = given(
-        assignments,
-        backend=backend,
-        model=model,
-        base_url=base_url,
-        ontology=ontology,
-        preset=preset,
-    )
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         method, claims = commands.fit(
             folders or (),
             output,
-            load_settings(config, flags),
+            flags.settings(),
             Store(store),
             bars,
             starts=start or (),

@@ -6,33 +6,16 @@ from typing import Annotated
 import typer
 
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
-from .settings_options import (
-    BackendOption,
-    BaseUrlOption,
-    ConfigOption,
-    DetectorOption,
-    MaxCallsOption,
-    ModelOption,
-    OntologyOption,
-    PresetOption,
-    SetOption,
-    given,
-)
+from .settings_options import SettingsFlags, with_settings
 
 
 @app.command()
+@with_settings
 def run(
     media: Annotated[Path, typer.Argument(metavar="MEDIA", help="A video, or a picture.")],
     graph: Annotated[Path | None, typer.Option(help="Start from these annotations.")] = None,
-    backend: BackendOption = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    detector: DetectorOption = None,
-    ontology: OntologyOption = None,
-    preset: PresetOption = None,
-    max_calls: MaxCallsOption = None,
-    assignments: SetOption = None,
-    config: ConfigOption = None,
+    *,
+    flags: SettingsFlags,
     dry_run: Annotated[
         bool,
         typer.Option(
@@ -47,13 +30,10 @@ def run(
     The models are local unless you choose a hosted backend, which is sent pictures of the video.
     """
     from ..graph_flow.session import Session
-    from ..graph_flow.settings_sources import load_settings
     from .forecasting import tell_forecast
     from .summary import work
 
-    models = {"backend": backend, "model": model, "base_url": base_url, "detector": detector}
-    flags = given(assignments, **models, ontology=ontology, preset=preset, max_calls=max_calls)
-    settings = load_settings(config, flags)
+    settings = flags.settings()
     if dry_run:
         tell_forecast(media, graph, settings, as_json)
         return
@@ -69,16 +49,11 @@ def run(
 
 
 @app.command()
+@with_settings
 def resume(
     session: SessionId,
-    backend: BackendOption = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    detector: DetectorOption = None,
-    preset: PresetOption = None,
-    max_calls: MaxCallsOption = None,
-    assignments: SetOption = None,
-    config: ConfigOption = None,
+    *,
+    flags: SettingsFlags,
     supervisor: SupervisorOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -93,11 +68,9 @@ def resume(
     from ..graph_flow.status import Status
     from .summary import work
 
-    models = {"backend": backend, "model": model, "base_url": base_url, "detector": detector}
-    flags = given(assignments, **models, preset=preset, max_calls=max_calls)
-
     def go_on(opened: Session) -> Status:
-        if (settings := change_settings(opened.settings, config, flags)) != opened.settings:
+        settings = change_settings(opened.settings, flags.config, flags.given())
+        if settings != opened.settings:
             check_usable(settings)
             opened.configure(settings, supervisor=supervisor)
         return opened.resume()
