@@ -105,20 +105,19 @@ def _pieces(
             other = keyframes[at] if 0 <= at < len(keyframes) else None
             # That side was dealt with by the window before, or will be by the next.
             elsewhere = other not in (None, *held) or not (forwards or frame in frames)
-            there = other if other is not None and other in held else None
             for fact, view in facts.items():
                 subject, predicate, object_ = fact
                 key = fact, frame, forwards
                 if elsewhere:
                     reach[key] = frame
                 elif (
-                    there is not None
-                    and fact in held[there]
-                    and footage.segment_of(there).shot == footage.segment_of(frame).shot
+                    other is not None
+                    and fact in held[other]
+                    and footage.segment_of(other).shot == footage.segment_of(frame).shot
                 ):
-                    reach[key] = there
+                    reach[key] = other
                 else:
-                    refuted = there is not None and {subject, object_} <= boxes[there].keys()
+                    refuted = other is not None and {subject, object_} <= boxes[other].keys()
                     probe = partial(_probe, labels, (subject, object_), (predicate,))
                     edges[key] = Edge(predicate, view, other, forwards, refuted, probe)
     reach |= zip(edges, find_edges(asker, list(edges.values()), method.timing_probes), strict=True)
