@@ -1,7 +1,5 @@
 """A folder of videos: one after another in this process, or queued for workers."""
 
-import logging
-import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -12,22 +10,21 @@ from typing import Any, Literal
 from ..backends.asker import Progress
 from ..formats.folders import survey
 from ..formats.ontology_file import choose_ontology
-from ..memory.errors import BackendError, ImpactCycleError, InputError
+from ..memory.errors import InputError
 from ..memory.record import Json, Record
 from ..video.container import printable
 from .batch_plan import Plan, Planner
 from .database import StoreError, storable
+from .failures import Failures, explain
 from .listing import statuses
 from .models import check_usable
 from .nodes import silent
 from .session import Session
-from .settings import HOSTED_CALLS, Settings
+from .settings import Settings
 from .settings_sources import change_settings, load_settings
 from .status import Status
 from .store import Store
 
-MOST_FAILURES = 3
-"""So many videos in a row, through no fault of their own, mean that the rest would fail too."""
 POLL_SECONDS = 1.0
 
 Action = Literal["started", "resumed", "skipped", "refused", "not_started"]
@@ -53,47 +50,6 @@ class Entry:
     action: Action = "not_started"
     error: str | None = None
     note: str | None = None
-
-
-class Failures:
-    """Counts the videos in a row that failed for a cause that others share."""
-
-    def __init__(self) -> None:
-        self._count = 0
-
-    @property
-    def too_many(self) -> bool:
-        return self._count >= MOST_FAILURES
-
-    def work_on(self, session: Session) -> Exception | None:
-        """Let the agents finish. Gives what stopped them, if anything did."""
-        try:
-            session.resume()
-        except StoreError:
-            raise
-        except Exception as error:
-            if not isinstance(error, ImpactCycleError | OSError | sqlite3.Error):
-                logging.getLogger(__name__).exception("the agents failed on %s", session.id)
-            if not _is_its_own(session, error):
-                self._count += 1
-            session.store.set_error(session.id, explain(error))
-            return error
-        self._count = 0
-        return None
-
-
-def explain(error: Exception) -> str:
-    return " ".join(str(error).split()) or type(error).__name__
-
-
-def _is_its_own(session: Session, error: Exception) -> bool:
-    """A bad file or a spent budget says nothing of the next video. An unmounted folder does."""
-    if isinstance(error, InputError):
-        request = session.store.find(session.id).request
-        return all(Path(request[key]).parent.is_dir() for key in ("video", "graph") if request[key])
-    budget = session.settings.max_calls
-    spent = sum(used.calls for used in session.store.usage(session.id).values())
-    return isinstance(error, BackendError) and spent >= (HOSTED_CALLS if budget is None else budget)
 
 
 def _portable(settings: Settings) -> Settings:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ..agents.toolkit import window_of
 from ..backends.asker import FRAMES_AT_ONCE, Progress
 from ..backends.hosted_request import PICTURES_PER_REQUEST
-from ..backends.providers import PROVIDERS
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..memory.record import Record
@@ -17,7 +16,7 @@ from ..memory.scene import Keyframe
 from ..memory.state import Memory
 from ..video.container import printable
 from .opening import open_session
-from .settings import HOSTED_CALLS, Settings
+from .settings import Settings
 
 # Seconds, for the default local models on two cores. A hosted request's time is an assumption.
 DETECTION, CROP, SCENE, CAPTION, REQUEST = 3.5, 2.2, 3.3, 5.0, 5.0
@@ -38,16 +37,11 @@ def _sum(costs: list[Cost]) -> Cost:
     return Cost(*map(sum, zip(*costs, strict=True)))
 
 
-def _is_hosted(settings: Settings, role: str) -> bool:
-    choice = settings.choice_for(role)
-    return choice is not None and choice.backend in PROVIDERS
-
-
 def _asking(settings: Settings, role: str, looks: float, questions: float, each: float) -> Cost:
     """One batch of probes. A local model takes a call for each look; a hosted one packs them."""
     if not looks or settings.backend == "none":
         return Cost()
-    if not _is_hosted(settings, role):
+    if not settings.is_hosted(role):
         return Cost(0, math.ceil(looks), looks * each)
     requests = math.ceil(questions / settings.questions_per_request)
     return Cost(requests, 0, math.ceil(requests / settings.concurrency) * REQUEST)
@@ -59,7 +53,7 @@ def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     if settings.backend == "none":
         return Cost()
     detecting = Cost(0, keyframes, keyframes * DETECTION)
-    if _is_hosted(settings, role) and not settings.detector:
+    if settings.is_hosted(role) and not settings.detector:
         at_once = min(FRAMES_AT_ONCE, settings.concurrency)
         detecting = Cost(keyframes, 0, math.ceil(keyframes / at_once) * REQUEST)
     subjects = claims / CLAIMS_A_SUBJECT
@@ -92,8 +86,6 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
             shown = dialogues * share
             costs.append(_asking(settings, "temporal_consistency", shown, shown * room, CROP))
     if "global_audit" in method.verifiers and claims:
-        if not _is_hosted(settings, "global_audit") and settings.backend != "none":
-            costs.append(Cost(0, keyframes, keyframes * DETECTION))  # Of the mirrored pictures.
         costs.append(_asking(settings, "global_audit", min(keyframes, claims), claims, SCENE))
         costs.append(
             _asking(settings, "global_audit", keyframes >= method.caption_from, 1, CAPTION)
@@ -159,7 +151,7 @@ def forecast(video: Path, graph: Path | None, settings: Settings, progress: Prog
 
 
 def _over_budget(settings: Settings, usual: Cost, most: Cost) -> list[str]:
-    budget = HOSTED_CALLS if settings.max_calls is None else settings.max_calls
+    budget = settings.budget
     likely, highest = (
         cost.requests + cost.local_calls * (settings.max_calls is not None)
         for cost in (usual, most)

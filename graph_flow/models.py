@@ -14,9 +14,8 @@ from ..backends.local_runtime import require_local_extra
 from ..backends.local_vision import LocalVisionModel
 from ..backends.protocols import Detector, VisionModel
 from ..backends.providers import PROVIDERS
-from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError
-from .settings import HOSTED_CALLS, LOCAL_MODEL, Settings
+from .settings import LOCAL_MODEL, Settings
 from .store import Store
 
 KEPT_ENCODINGS = 4000
@@ -68,18 +67,10 @@ def _endpoint(settings: Settings, role: str) -> Endpoint | None:
 
 
 def _gate(settings: Settings, role: str, store: Store, session: str) -> Gate:
-    """A long video needs thousands of local calls, which cost only time: by default none counts."""
-    counted = [
-        agent
-        for agent in ("memory_constructor", *VERIFIERS)
-        if settings.max_calls is not None or _endpoint(settings, agent)
-    ]
-
     def spent() -> int:
-        return sum(used.calls for agent, used in store.usage(session).items() if agent in counted)
+        return settings.spent(store.usage(session))
 
     with _traffic_lock:
         key = session, settings.concurrency
         traffic = _traffic.setdefault(key, Traffic(settings.concurrency))
-    budget = HOSTED_CALLS if settings.max_calls is None else settings.max_calls
-    return Gate(traffic, budget, spent, partial(store.add_usage, session, role))
+    return Gate(traffic, settings.budget, spent, partial(store.add_usage, session, role))

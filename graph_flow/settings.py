@@ -1,5 +1,6 @@
 """A session's settings. They are stored with it, so they never hold a key."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from pydantic import (
 
 from ..agents.method import FITTED, PRESETS, Method
 from ..backends.local_detector import DEFAULT_DETECTOR
+from ..backends.protocols import Usage
 from ..backends.providers import PROVIDERS, without_keys
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
@@ -178,6 +180,23 @@ class Settings(Record):
         except ValueError as error:
             raise InputError(f"{provider.url_variables[0]}: {error}") from None
         return Choice(backend=backend, model=model or provider.model, base_url=url)
+
+    def is_hosted(self, role: str) -> bool:
+        choice = self.choice_for(role)
+        return choice is not None and choice.backend in PROVIDERS
+
+    @property
+    def budget(self) -> int:
+        return HOSTED_CALLS if self.max_calls is None else self.max_calls
+
+    def spent(self, usage: Mapping[str, Usage]) -> int:
+        """A long video needs thousands of local calls, which cost only time: by default none
+        counts against the budget."""
+        return sum(
+            used.calls
+            for agent, used in usage.items()
+            if self.max_calls is not None or self.is_hosted(agent)
+        )
 
     def pinned(self) -> Self:
         """With hosted defaults written out, so that another shell or release cannot move them."""

@@ -17,8 +17,8 @@ from psycopg import OperationalError
 
 from ..formats.annotations import parsing_once
 from ..memory.errors import ImpactCycleError, InputError
-from .batch import MOST_FAILURES, Failures, explain
 from .database import Busy, StoreError
+from .failures import MOST_FAILURES, Failures, explain
 from .job_queue import TASK, worker_app
 from .models import check_usable
 from .session import Session

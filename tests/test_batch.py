@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from impact_cycle import InputError, Session
+from impact_cycle import BackendError, InputError, Session
 from impact_cycle.formats import annotations
 from impact_cycle.formats.folders import survey
 from tests.data_sets import write_streets
@@ -137,6 +137,16 @@ def test_an_unusable_backend_stops_the_batch_and_a_spent_budget_does_not(
         rows = batch(*options, "right", "--max-calls", 0, code=1)
         assert ["budget" in error for error in column(rows, "error")] == [True] * 4
         assert column(batch(*options, "right", "--max-calls", 99), "error") == [None] * 4
+
+
+def test_local_calls_are_not_taken_for_a_spent_budget(batch, videos, world, monkeypatch):
+    def fail(probe):
+        raise BackendError("the model does not fit")
+
+    monkeypatch.setattr("impact_cycle.graph_flow.settings.HOSTED_CALLS", 1)
+    world.model.before_call = fail
+    write_streets(videos, 4, frames=2)
+    assert column(batch(code=1), "action") == [*["started"] * 3, "not_started"]
 
 
 @pytest.mark.parametrize(

@@ -238,7 +238,7 @@ def test_the_budget_holds_across_verifiers_and_can_be_raised(cli, run, provider)
 
 
 def test_the_default_budget_is_for_hosted_calls(cli, run, world, street_video, monkeypatch):
-    monkeypatch.setattr(models, "HOSTED_CALLS", 1)
+    monkeypatch.setattr("impact_cycle.graph_flow.settings.HOSTED_CALLS", 1)
     assert "budget of 1 " in run().json()["error"]
     assert cli("run", street_video, "--json").json()["model_calls"] > 1
 
