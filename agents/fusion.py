@@ -170,7 +170,7 @@ def signals(
     if value == claim.value:
         found["bias"] = 1.0
         # A second look is itself bad news, since sure things get none; and the model leans to yes.
-        found["looked"] = float("local_grounding" in said or "recheck" in said)
+        found["looked"] = float("local_grounding" in said)
         if claim.prior is None:
             found["unscored"] = 1.0
         elif not claim.rewrites:

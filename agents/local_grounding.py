@@ -20,20 +20,15 @@ def local_grounding(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
         return [AddEvidence(evidence=evidence(ROLE, c, None, "no model is in use")) for c in claims]
     method, asker = kit.method, kit.asker
     found = [item for claim in claims if (item := geometric_evidence(ROLE, memory, claim))]
-    settled: set[str] = set()
     if method.fusion == "calibrated":
         for claim in claims:
             if all(item.source != "detector" for item in memory.evidence_for(claim.id)):
                 found += filter(None, [detector_evidence(ROLE, memory, asker, claim)])
-            if claim.type in ("exist", "label") and claim.due == 1:
-                label = memory.claim_of("label", claim.about)
-                if settles(memory, detector_evidence(ROLE, memory, asker, label), method):
-                    settled.add(claim.id)
     checks = within_budget(
         (
             check_for(memory, claim, (view,))
             for claim in most_doubtful_first(claims)
-            if claim.id not in settled
+            if (claim.type == "attr" or not settles(memory, asker, claim, method))
             and not geometry_decides(claim)
             and (view := _next_view(memory, claim))
         ),

@@ -62,31 +62,28 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
 def recheck(
     role: str, memory: Memory, asker: Asker, claim: Claim, method: Method
 ) -> Evidence | None:
-    """Whether the detector finds its own doubtful object a second time.
+    """How sure the detector was of its own doubtful object on a second keyframe.
 
-    Its phantoms come and go with small changes of the picture, and real objects stay. Another
-    keyframe is such a change, and where the object is on one only, a mirror is.
+    Its phantoms come and go, and real objects stay. The constructor has already paid for the look.
     """
     if claim.type != "exist" or memory.header["imported"] or not _is_detr(asker):
         return None
     if claim.prior is None or claim.prior >= (method.settled_at or 1):
         return None
-    first, *others = sightings(memory, claim)
-    seen = others[0] if others else first
-    if not seen.boxes or not memory.footage.is_keyframe(seen.frame):
+    seen = next(iter(sightings(memory, claim)[1:]), None)
+    if seen is None or not seen.boxes or not memory.footage.is_keyframe(seen.frame):
         return None
     label = memory.claim_of("label", claim.about).value
     scores = [
         found.score
-        for found in asker.detect(seen.frame, (), mirrored=not others)
+        for found in asker.detect(seen.frame, ())
         if iou(found.box, seen.boxes[0]) >= SAME_PLACE
         and label in memory.ontology.labels_meant_by(found.label)
     ]
-    where = "on another keyframe" if others else "in the mirrored picture"
-    reason = f"found again {where}: {max(scores):.0%}" if scores else f"not found {where}"
-    return evidence(
-        role, claim, max(scores, default=UNSEEN), reason, None, (seen.frame,), "recheck"
-    )
+    if not scores:
+        return None
+    reason = f"found again on another keyframe: {max(scores):.0%}"
+    return evidence(role, claim, max(scores), reason, None, (seen.frame,), "recheck")
 
 
 def is_firm(score: float | None, asker: Asker, method: Method) -> bool:
@@ -94,9 +91,15 @@ def is_firm(score: float | None, asker: Asker, method: Method) -> bool:
     return score is None or not _is_detr(asker) or score >= method.firm_score
 
 
-def settles(memory: Memory, on_label: Evidence | None, method: Method) -> bool:
-    """Whether the detector is so sure, either way, that a close look would be wasted."""
-    if on_label is None or method.settled_at is None or on_label.support is None:
+def settles(memory: Memory, asker: Asker, claim: Claim, method: Method) -> bool:
+    """Whether the detector is so sure of the claim's entity, either way, that a first look at it
+    would be wasted."""
+    if claim.type == "rel" or claim.due > 1:
+        return False
+    if method.fusion != "calibrated" or method.settled_at is None:
+        return False
+    on_label = detector_evidence("", memory, asker, memory.claim_of("label", claim.about))
+    if on_label is None or on_label.support is None:
         return False
     if not memory.header["imported"] and on_label.support < method.firm_score:
         return True

@@ -16,7 +16,7 @@ from ..video.working_copy import WorkingCopy
 from .fusion import geometry_decides
 from .method import Method
 from .probes import Check, check_for, most_doubtful_first, read_answer
-from .second_opinion import is_firm
+from .second_opinion import is_firm, settles
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "temporal_consistency"
@@ -50,7 +50,10 @@ def _plan(memory: Memory, method: Method, asker: Asker) -> list[tuple[Check, Vie
     for claim in sorted(claims, key=lambda claim: claim.type != "rel"):
         if geometry_decides(claim) or looks_taken(memory, claim, ROLE):
             continue
-        if not (memory.header["imported"] or is_firm(claim.prior, asker, method)):
+        # An imported track may stray after the one frame that the detector saw.
+        if not memory.header["imported"] and (
+            not is_firm(claim.prior, asker, method) or settles(memory, asker, claim, method)
+        ):
             continue
         anchor = sightings(memory, claim)[0]
         if anchor not in others and anchor.boxes and spent[anchor.frame] < method.temporal_probes:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass, field
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from ..prompts import wording
@@ -31,9 +30,7 @@ class Asker:
     progress: Progress
     probes: int = 0
     detections: int = 0
-    _detected: dict[tuple[int, tuple[str, ...], bool], list[Detection]] = field(
-        default_factory=dict
-    )
+    _detected: dict[tuple[int, tuple[str, ...]], list[Detection]] = field(default_factory=dict)
 
     @property
     def models_used(self) -> str | None:
@@ -83,19 +80,9 @@ class Asker:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def detect(self, frame: int, labels: Sequence[str], mirrored: bool = False) -> list[Detection]:
-        """With `mirrored`, the detector sees the frame in a mirror. Boxes are the frame's own."""
-        if (key := (frame, tuple(labels), mirrored)) not in self._detected:
-            picture = self.copy.frame(frame)
-            if mirrored:
-                width = picture.shape[1]
-                self._detected[key] = [
-                    d.model_copy(update={"box": (width - x2, y1, width - x1, y2)})
-                    for d in self._detect(np.ascontiguousarray(picture[:, ::-1]), labels)
-                    for x1, y1, x2, y2 in [d.box]
-                ]
-            else:
-                self._detected[key] = self._detect(picture, labels)
+    def detect(self, frame: int, labels: Sequence[str]) -> list[Detection]:
+        if (key := (frame, tuple(labels))) not in self._detected:
+            self._detected[key] = self._detect(self.copy.frame(frame), labels)
         return self._detected[key]
 
     def _detect(self, picture: Pixels, labels: Sequence[str]) -> list[Detection]:

@@ -267,26 +267,29 @@ def test_a_weak_detection_is_listed_and_judged_without_a_close_look(detr, start)
     assert ((150, 5, 200, 40),) not in looked_at(detr)
 
 
-def test_the_audit_looks_for_a_doubtful_detection_again(detr, start, tmp_path):
-    from impact_cycle.video.pictures import to_jpeg
-
-    def rechecks(video):
-        memory = start(video=video).memory
-        return {
-            memory.label_of(claim.about): item.reason
-            for claim in memory.claims.values()
-            for item in memory.evidence_for(claim.id)
-            if item.source == "recheck"
-        }
-
-    # It stays where it is when the picture is mirrored, so it is not found where it should be.
-    detr.detector.phantoms = [Detection(label="dog", score=0.9, box=(200, 5, 250, 40))]
-    (tmp_path / "street.jpg").write_bytes(to_jpeg(draw(street(0))))
-    found = rechecks(tmp_path / "street.jpg")
-    assert found["dog"] == "not found in the mirrored picture"
-    assert found["car"] == "found again in the mirrored picture: 95%"
+def test_the_audit_tells_of_a_doubtful_detection_on_a_second_keyframe(detr, start, tmp_path):
     film = write_video(tmp_path / "street.mp4", (draw(street(frame)) for frame in range(50)))
-    assert rechecks(film)["car"] == "found again on another keyframe: 95%"
+    memory = start(video=film).memory
+    found = {
+        memory.label_of(claim.about): item.reason
+        for claim in memory.claims.values()
+        for item in memory.evidence_for(claim.id)
+        if item.source == "recheck"
+    }
+    assert found["car"] == "found again on another keyframe: 95%"
+
+
+@pytest.mark.parametrize(("settled_at", "followed"), [(0.9, False), (0.99, True)])
+def test_no_first_dialogue_is_spent_on_a_settled_detection(detr, start, settled_at, followed):
+    memory = start(method={"settled_at": settled_at}).memory
+    types = {
+        claim.type
+        for claim in memory.claims.values()
+        for item in memory.evidence_for(claim.id)
+        if (item.role, item.round) == ("temporal_consistency", 1)
+    }
+    assert "rel" in types
+    assert ("label" in types) == followed
 
 
 def test_a_relation_is_not_rejected_under_a_doubtful_label(world, start):
