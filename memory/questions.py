@@ -34,7 +34,8 @@ def _subject_and_rest(memory: Memory, claim: Claim) -> tuple[str, str]:
     if claim.type == "exist":
         return first, "really there"
     if claim.type == "label":
-        return claim.about, lexicon.with_article(claim.value)
+        # Other tools number their tracks, and "is 1 a dog?" is no question.
+        return "object " * claim.about.isdigit() + claim.about, lexicon.with_article(claim.value)
     if claim.type == "attr":
         return first, lexicon.spoken(claim.value)
     return first, f"{lexicon.predicate(claim.value).phrase} {second[0]}"

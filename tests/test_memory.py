@@ -9,6 +9,7 @@ from impact_cycle.memory.dependencies import closure, dependency_graph
 from impact_cycle.memory.ontology import BUILT_IN, Ontology, spelt_as_listed
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.provenance import TABLES, replay
+from impact_cycle.memory.questions import statement
 from impact_cycle.memory.scene import Entity, SceneGraph
 from tests.memories import after, built, examined
 from tests.scripted import street_graph
@@ -25,6 +26,12 @@ def test_a_graph_decomposes_into_the_four_claim_types():
         ("rel", "r1", "ride"),
         ("rel", "r2", "left_of"),
     ]
+
+
+def test_a_numbered_entity_is_spoken_of_as_an_object():
+    memory = built({"entities": [{"id": "1", "label": "dog"}, {"id": "rex", "label": "dog"}]})
+    said = [statement(memory, memory.claim_of("label", key)) for key in memory.entities]
+    assert said == ["object 1 is a dog", "rex is a dog"]
 
 
 def test_a_slice_holds_what_is_on_its_frame():
