@@ -93,6 +93,15 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     return _sum(costs)
 
 
+def _second_opinions(settings: Settings, keyframes: int) -> Cost:
+    """The local detector looks at a given graph's boxes too."""
+    method, role = settings.method, "local_grounding"
+    local = settings.backend != "none" and not settings.is_hosted(role)
+    if local and role in method.verifiers and method.fusion == "calibrated":
+        return Cost(0, keyframes, keyframes * DETECTION)
+    return Cost()
+
+
 class Forecast(Record):
     video: str
     video_seconds: float
@@ -123,9 +132,9 @@ def forecast(video: Path, graph: Path | None, settings: Settings, progress: Prog
 
     def whole(claims_a_keyframe: int) -> Cost:
         if graph:
-            return _sum(
-                [reading, *(verifying_cost(settings, keyframes[w], given[w]) for w in given)]
-            )
+            detecting = _second_opinions(settings, sum(keyframes[w] for w in given))
+            costs = [verifying_cost(settings, keyframes[w], given[w]) for w in given]
+            return _sum([reading, detecting, *costs])
         stages = building_cost, verifying_cost
         costs = [
             cost(settings, k, k * claims_a_keyframe) for k in keyframes.values() for cost in stages
