@@ -30,7 +30,8 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
     things = _find_things(memory, kit.asker, kit.method, frames)
     firm = [thing for thing in things if is_firm(thing.score, kit.asker, kit.method)]
     labels = _name(memory, kit.asker, things, firm)
-    attributes = _describe(memory, kit.asker, _prominent(memory, firm, kit.method), labels)
+    new = [thing for thing in firm if not _was_firm(memory, kit.asker, kit.method, thing)]
+    attributes = _describe(memory, kit.asker, _prominent(new, kit.method), labels)
     entities = tuple(
         Entity(
             id=thing.id,
@@ -96,12 +97,15 @@ def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) 
     return labels | {key: memory.label_of(key) for key in labels if key in memory.entities}
 
 
-def _prominent(memory: Memory, things: list[Thing], method: Method) -> list[Thing]:
-    """The largest new things of each keyframe. A speck's colour is a guess, and costs a call."""
+def _was_firm(memory: Memory, asker: Asker, method: Method, thing: Thing) -> bool:
+    return thing.id in memory.entities and is_firm(memory.entities[thing.id].score, asker, method)
+
+
+def _prominent(things: list[Thing], method: Method) -> list[Thing]:
+    """The largest things of each keyframe. A speck's colour is a guess, and costs a call."""
     by_frame: dict[int, list[Thing]] = {}
     for thing in sorted(things, key=lambda thing: -area(thing.best.box)):
-        if thing.id not in memory.entities:
-            by_frame.setdefault(thing.best.frame, []).append(thing)
+        by_frame.setdefault(thing.best.frame, []).append(thing)
     return [
         thing for group in by_frame.values() for thing in group[: method.described_per_keyframe]
     ]

@@ -2,6 +2,7 @@
 
 from ..backends.asker import Asker
 from ..backends.local_detector import DEFAULT_DETECTOR
+from ..backends.protocols import Detection
 from ..memory import lexicon
 from ..memory.claims import Claim, Evidence
 from ..memory.geometry import iou
@@ -13,6 +14,7 @@ from .probes import evidence, same_thing
 
 DETR_CLASSES = Ontology.built_in("coco").labels
 SAME_PLACE = 0.5
+KEYFRAMES_HEARD = 4
 UNSEEN = 0.02
 """The chance given to what the detector does not report at all."""
 INDEPENDENCE = 10
@@ -24,10 +26,25 @@ def _is_detr(asker: Asker) -> bool:
     return asker.detector.name == DEFAULT_DETECTOR
 
 
+def _detections(memory: Memory, asker: Asker, claim: Claim) -> list[tuple[int, list[Detection]]]:
+    """What the detector sees in the entity's box, by frame, the surest first.
+
+    The constructor's keyframes are paid for, and an entity's largest box may be its worst.
+    """
+    first, *others = sightings(memory, claim)
+    free = [s for s in others[: KEYFRAMES_HEARD - 1] if memory.footage.is_keyframe(s.frame)]
+    found = [
+        (s.frame, [d for d in asker.detect(s.frame, ()) if iou(d.box, s.boxes[0]) >= SAME_PLACE])
+        for s in ([first] if memory.header["imported"] else [first, *free])
+        if s.boxes
+    ]
+    return sorted(found, key=lambda seen: -max((d.score for d in seen[1]), default=0))
+
+
 def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> Evidence | None:
     if claim.type not in ("exist", "label") or not _is_detr(asker):
         return None
-    ontology, seen = memory.ontology, sightings(memory, claim)[0]
+    ontology = memory.ontology
     label = memory.claim_of("label", claim.about).value
 
     def meanings(word: str) -> list[str]:
@@ -35,16 +52,18 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
         return [label if same_thing(ontology, label, other) else other for other in meant]
 
     # Shown a monkey, a detector that knows none says "bear", and is sure of it.
-    if not seen.boxes or not any(label in meanings(word) for word in DETR_CLASSES):
+    if not any(label in meanings(word) for word in DETR_CLASSES):
         return None
-    there = [d for d in asker.detect(seen.frame, ()) if iou(d.box, seen.boxes[0]) >= SAME_PLACE]
+    if not (heard := _detections(memory, asker, claim)):
+        return None
+    frame, there = heard[0]
     best = max(there, key=lambda found: found.score, default=None)
     reason = "the detector sees nothing there"
     if best:
         reason = f"the detector sees {lexicon.with_article(best.label)}: {best.score:.0%}"
     if claim.type == "exist":
         return evidence(
-            role, claim, best.score if best else UNSEEN, reason, None, (seen.frame,), "detector"
+            role, claim, best.score if best else UNSEEN, reason, None, (frame,), "detector"
         )
     chances = {
         value: found.score
@@ -54,36 +73,23 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
     # In its own graph, a label that the detector did not give was chosen over its word.
     if not chances or not (label in chances or memory.header["imported"] or claim.rewrites):
         return None
-    return evidence(
-        role, claim, chances.pop(label, 0.0), reason, chances, (seen.frame,), "detector"
-    )
+    return evidence(role, claim, chances.pop(label, 0.0), reason, chances, (frame,), "detector")
 
 
 def recheck(
     role: str, memory: Memory, asker: Asker, claim: Claim, method: Method
 ) -> Evidence | None:
-    """How sure the detector was of its own doubtful object on a second keyframe.
-
-    Its phantoms come and go, and real objects stay. The constructor has already paid for the look.
-    """
+    """The detector's word on a second keyframe. Its phantoms come and go; real objects stay."""
     if claim.type != "exist" or memory.header["imported"] or not _is_detr(asker):
         return None
     if claim.prior is None or claim.prior >= (method.settled_at or 1):
         return None
-    seen = next(iter(sightings(memory, claim)[1:]), None)
-    if seen is None or not seen.boxes or not memory.footage.is_keyframe(seen.frame):
-        return None
     label = memory.claim_of("label", claim.about).value
-    scores = [
-        found.score
-        for found in asker.detect(seen.frame, ())
-        if iou(found.box, seen.boxes[0]) >= SAME_PLACE
-        and label in memory.ontology.labels_meant_by(found.label)
-    ]
-    if not scores:
-        return None
-    reason = f"found again on another keyframe: {max(scores):.0%}"
-    return evidence(role, claim, max(scores), reason, None, (seen.frame,), "recheck")
+    for frame, there in _detections(memory, asker, claim)[1:]:
+        if scores := [d.score for d in there if label in memory.ontology.labels_meant_by(d.label)]:
+            reason = f"found again on another keyframe: {max(scores):.0%}"
+            return evidence(role, claim, max(scores), reason, None, (frame,), "recheck")
+    return None
 
 
 def is_firm(score: float | None, asker: Asker, method: Method) -> bool:

@@ -11,6 +11,16 @@ from .scene import ClaimSummary, Entity, Link, Relation, Track
 from .state import Memory
 
 
+def decompose(entity: Entity) -> list[Json]:
+    """Eq. 3: the arguments of `add_claim` for each of its claims."""
+    shared = {"about": entity.id, "start": entity.boxes[0].frame if entity.boxes else 0}
+    return [
+        shared | {"type_": "exist", "value": PRESENT, "prior": entity.score},
+        shared | {"type_": "label", "value": entity.label, "prior": entity.score},
+        *(shared | {"type_": "attr", **dict(attribute)} for attribute in entity.attributes),
+    ]
+
+
 class Draft(Memory):
     """Rows are replaced and never edited, so the memory that it was made from stays as it was."""
 
@@ -68,14 +78,9 @@ class Draft(Memory):
         self.put("claims", key, claim.to_json() | state | {"id": key})
 
     def add_entity(self, entity: Entity) -> list[Json]:
-        """Store its track, and give the claims that it decomposes into (Eq. 3)."""
+        """Store its track, and give its claims."""
         self.put("entities", entity.id, Track(**dict(entity)).to_json())
-        shared = {"about": entity.id, "start": entity.boxes[0].frame if entity.boxes else 0}
-        return [
-            shared | {"type_": "exist", "value": PRESENT, "prior": entity.score},
-            shared | {"type_": "label", "value": entity.label, "prior": entity.score},
-            *(shared | {"type_": "attr", **dict(attribute)} for attribute in entity.attributes),
-        ]
+        return decompose(entity)
 
     def add_relation(self, relation: Relation) -> Json:
         """Store its link, and give its claim."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from impact_cycle.backends.local_detector import DEFAULT_DETECTOR
 from impact_cycle.backends.protocols import Answer
 from tests.scripted import draw, write_video
 
@@ -72,3 +73,24 @@ def test_a_keyframe_that_the_detector_misses_does_not_end_a_relation(world, star
     world.detector.detect = blinking
     relations = start().graph().relations
     assert [(r.start, r.end) for r in relations if r.predicate == "ride"] == [(0, 49)]
+
+
+@pytest.mark.parametrize("window", [5.0, 30.0])
+def test_a_doubtful_first_glimpse_does_not_condemn_an_entity(world, start, tmp_path, window):
+    """The detector doubts the car while it is at the edge, where its box is also the largest."""
+    detect = world.detector.detect
+
+    def doubting(picture, labels):
+        found, usage = detect(picture, labels)
+        return [d.model_copy(update={"score": 0.54}) if d.box[0] < 15 else d for d in found], usage
+
+    def scene(time):
+        return {"car": CAR if time < 8 else (30, 105, 100, 160)}
+
+    world.detector.name, world.detector.detect = DEFAULT_DETECTOR, doubting
+    session = start(video=film(tmp_path / "car.mp4", 16, scene), method={"window_seconds": window})
+    (car,) = session.graph().entities
+    existence = session.memory.claim_of("exist", car.id)
+    assert (car.score, existence.prior, len(car.attributes)) == (0.95, 0.95, 1)
+    heard = session.memory.evidence_for(existence.id)
+    assert [item.support for item in heard if item.source == "detector"] == [0.95]

@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from ..draft import Draft
+from ..draft import Draft, decompose
 from ..errors import InputError
 from ..footage import Footage
 from ..ontology import Ontology
 from ..record import Json, Record
-from ..scene import ClaimSummary, SceneGraph
+from ..scene import ClaimSummary, Entity, SceneGraph
 from .base import BaseOperation
 
 
@@ -57,9 +57,7 @@ class Initialise(BaseOperation):
         claims: list[Json] = []
         for entity in self.graph.entities:
             if entity.id in draft.entities:
-                earlier = draft.stored["entities"][entity.id]["boxes"]
-                boxes = {s["frame"]: s for s in earlier + [s.to_json() for s in entity.boxes]}
-                draft.update("entities", entity.id, boxes=[boxes[at] for at in sorted(boxes)])
+                claims += _continue(draft, entity)
             else:
                 claims += draft.add_entity(entity)
         for relation in self.graph.relations:
@@ -91,6 +89,20 @@ class Initialise(BaseOperation):
         # Known ids first, so that no new id takes one of them.
         for known, claim in sorted(pairs, key=lambda pair: pair[0] is None):
             draft.add_claim(known=known, **claim)
+
+
+def _continue(draft: Draft, entity: Entity) -> list[Json]:
+    """Gives the claims that are new. A first glimpse at the picture's edge must not fix a score."""
+    earlier = draft.stored["entities"][entity.id]
+    boxes = {s["frame"]: s for s in earlier["boxes"] + [s.to_json() for s in entity.boxes]}
+    draft.update("entities", entity.id, boxes=[boxes[at] for at in sorted(boxes)])
+    if entity.score is not None and entity.score > (earlier["score"] or 0):
+        draft.update("entities", entity.id, score=entity.score)
+        for claim in (draft.claim_of("exist", entity.id), draft.claim_of("label", entity.id)):
+            if not claim.locked:
+                draft.update("claims", claim.id, prior=entity.score, belief=entity.score)
+    described = {claim.name for claim in draft.claims_of("attr", entity.id)}
+    return [c for c in decompose(entity) if "name" in c and c["name"] not in described]
 
 
 class Configure(BaseOperation):
