@@ -74,6 +74,8 @@ def _state(outcome: "Outcome") -> str:
 
 
 def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
+    from ..graph_flow.store import short_id
+
     def row(outcome: "Outcome") -> list[object]:
         status = outcome.status
         counts: list[int | None] = [None] * 3
@@ -82,7 +84,8 @@ def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
         action = outcome.action if outcome.action in ("skipped", "resumed") else None
         error = outcome.error if outcome.action != "not_started" else None
         notes = "; ".join(filter(None, [action, error, outcome.note]))
-        return [outcome.file, status and status.session[:8], _state(outcome), *counts, notes]
+        session = status and short_id(status.session)
+        return [outcome.file, session, _state(outcome), *counts, notes]
 
     headings = ["file", "session", "state", "claims", "questions", "calls", "note"]
     print_table(headings, map(row, outcomes))

@@ -13,7 +13,7 @@ from .terminal import command, print_json, print_table, say
 def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the sessions, the newest first."""
     from ..graph_flow.listing import statuses
-    from ..graph_flow.store import Store
+    from ..graph_flow.store import Store, short_id
 
     opened = Store(store)
     found = statuses(opened, opened.sessions())
@@ -24,7 +24,7 @@ def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
             ["session", "video", "state", "claims", "questions", "created (UTC)"],
             [
                 (
-                    s.session[:8],
+                    short_id(s.session),
                     s.video,
                     "queued" if s.queued else s.state,
                     sum(s.claims.values()),

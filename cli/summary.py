@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..graph_flow.session import Session
 from ..graph_flow.status import Status
+from ..graph_flow.store import short_id
 from ..memory.errors import BackendError
 from ..memory.questions import question_for, queue, statement
 from .terminal import Bars, command, print_json, say
@@ -91,7 +92,7 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
         say(f"  spot check: {check.wrong} of {check.answered} wrong, {check.open} open{bound}")
     for warning in status.warnings:
         say(f"  warning: {warning}", "yellow")
-    short = status.session[:8]
+    short = short_id(status.session)
     if status.state == "failed":
         say(f"  {status.error}", "red")
         say(f"Next: {command('resume', short, store=store)}")

@@ -15,7 +15,7 @@ from ..formats.files import blaming
 from ..memory.errors import InputError, listed
 from ..memory.record import Json
 from ..video.reader import check_readable
-from .store import SessionRow, Store
+from .store import SessionRow, Store, short_id
 
 PIECES, PIECE_BYTES = 16, 65536
 
@@ -97,7 +97,7 @@ class Planner:
         note = None
         if earlier := same or here:
             what = "annotations are new" if same else "video has changed"
-            note = f"the {what} since session {earlier[0].id[:8]}, which is kept"
+            note = f"the {what} since session {short_id(earlier[0].id)}, which is kept"
         return Plan(id, {"graph": None, "part_fingerprint": part} | request, None, note)
 
     def _same_graph(self, row: SessionRow, graph: Path, video: Path) -> bool:

@@ -35,6 +35,12 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+def short_id(session: str) -> str:
+    """Our ids are random from the start. Studio's begin with the time, which neighbours share."""
+    uuid_version = session[14:15]
+    return session[:8] if uuid_version in ("4", "5") else session
+
+
 def _open(location: str) -> Database:
     if (url := postgres_url(location)) is None:
         return SqliteDatabase(Path(location).expanduser().resolve())

@@ -22,7 +22,7 @@ from .failures import MOST_FAILURES, Failures, explain
 from .job_queue import TASK, worker_app
 from .models import check_usable
 from .session import Session
-from .store import Store
+from .store import Store, short_id
 
 HEARTBEAT_SECONDS, SILENT_SECONDS = 2, 10
 IDLE_SECONDS = 1.0
@@ -61,7 +61,7 @@ class Worker:
         try:
             await asyncio.to_thread(self._finish, session)
         except StoreError as error:
-            self._tell(f"{session[:8]} goes back to the queue: {error}")
+            self._tell(f"{short_id(session)} goes back to the queue: {error}")
             raise
         finally:
             if self._fault:
@@ -74,7 +74,7 @@ class Worker:
             return
         if not session.summary().unfinished:
             return
-        name = f"{id[:8]} {session.status().video}"
+        name = f"{short_id(id)} {session.status().video}"
         try:
             check_usable(session.settings)
         except InputError as error:
@@ -148,7 +148,7 @@ class Worker:
                 continue
             if (deaths := 1 - job.priority) < MOST_DEATHS:
                 await jobs.retry_job(job, priority=-deaths)
-                self._tell(f"{session[:8]} goes back to the queue: its worker has gone")
+                self._tell(f"{short_id(session)} goes back to the queue: its worker has gone")
             else:
                 self._store.set_error(session, f"{deaths} workers died while they worked on it")
                 await jobs.finish_job(job, JobStatus.FAILED, delete_job=True)

@@ -17,6 +17,7 @@ from ..graph_flow.edits import Correction, Undo
 from ..graph_flow.exporting import FORMATS
 from ..graph_flow.session import Session
 from ..graph_flow.status import Status
+from ..graph_flow.store import short_id
 from ..graph_flow.supervision import supervisor_name
 from ..memory.answering import Recollection
 from ..memory.errors import InputError
@@ -208,7 +209,7 @@ def export(session: TheSession, format: str = "json") -> Response:
         with ZipFile(buffer := BytesIO(), "w") as archive:
             for name, content in exported.files.items():
                 archive.writestr(name, content)
-        name, content = f"{session.id[:8]}-{format}.zip", buffer.getvalue()
+        name, content = f"{short_id(session.id)}-{format}.zip", buffer.getvalue()
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "X-Left-Out": json.dumps(exported.left_out),

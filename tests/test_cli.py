@@ -7,6 +7,7 @@ import pytest
 
 from impact_cycle import Session
 from impact_cycle.backends import local_runtime
+from impact_cycle.graph_flow.store import Store
 from tests.scripted import HEIGHT, WIDTH, street_graph, write_json
 
 STATUS_KEYS = {"session", "state", "revision", "claims", "questions", "probes", "model_calls"}
@@ -134,3 +135,13 @@ def test_help_loads_nothing_heavy():
     script = "import sys, impact_cycle.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"langgraph", "torch", "numpy", "av", "cv2", "networkx", "fastapi"} & set(loaded)
+
+
+def test_the_ids_that_are_shown_can_be_typed_also_for_studios_threads(cli, waiting):
+    store = Store()
+    threads = [f"01a2aefd-3c11-7b20-8000-00000000000{n}" for n in (1, 2)]
+    for thread in threads:
+        store.register(thread, store.find(waiting.id).request)
+    shown = [line.split()[0] for line in cli("sessions").out.splitlines()[1:]]
+    assert sorted(shown) == sorted([*threads, waiting.id[:8]])
+    assert f"resume {threads[0]}" in cli("status", threads[0]).out

@@ -7,6 +7,9 @@ import { counted, sentence, when } from "./words.js";
 
 const PAGE = 50;
 
+// As the commands show it: `short_id` in graph_flow/store.py.
+const shortId = (id) => (["4", "5"].includes(id[14]) ? id.slice(0, 8) : id);
+
 export function sessionsView() {
   const list = h("div", { class: "sessions" });
   const [offer, more] = [h("div"), h("div", { class: "more" })];
@@ -76,7 +79,7 @@ function row(status) {
       "span",
       {},
       h("strong", {}, status.video),
-      h("small", {}, `${status.session.slice(0, 8)} · ${when(status.created)}`),
+      h("small", {}, `${shortId(status.session)} · ${when(status.created)}`),
       status.error && h("small", {}, sentence(status.error)),
     ),
     progressBar(status),
