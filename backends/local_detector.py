@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from ..memory.errors import BackendError
 from ..memory.geometry import rounded
 from ..video.reader import Pixels
-from .local_runtime import loaded, model_type
+from .local_runtime import model_type, with_model
 from .protocols import Detection, Usage
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
@@ -33,14 +33,21 @@ class LocalDetector:
     def detect(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
         if self.open_vocabulary:
             look = _by_query if model_type(self.name) in BY_QUERY else _by_phrase
-            with loaded(self.name, "AutoModelForZeroShotObjectDetection") as (model, processor):
-                found = [
-                    (label, float(expit(logit(score) + ZERO_SHOT_SHIFT)), box)
-                    for label, score, box in look(model, processor, picture, list(labels))
-                ]
+            scored = with_model(
+                self.name,
+                "AutoModelForZeroShotObjectDetection",
+                lambda model, processor: list(look(model, processor, picture, list(labels))),
+            )
+            found = [
+                (label, float(expit(logit(score) + ZERO_SHOT_SHIFT)), box)
+                for label, score, box in scored
+            ]
         else:
-            with loaded(self.name, "AutoModelForObjectDetection") as (model, processor):
-                found = list(_own_classes(model, processor, picture))
+            found = with_model(
+                self.name,
+                "AutoModelForObjectDetection",
+                lambda model, processor: list(_own_classes(model, processor, picture)),
+            )
         return [
             Detection(label=label, score=round(score, 4), box=rounded(box))
             for label, score, box in found

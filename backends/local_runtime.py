@@ -1,18 +1,21 @@
 """Loading transformers models: what the local vision model and the local detector share."""
 
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 
 from ..memory.errors import BackendError, InputError
 
 NEEDED = ("torch", "torchvision", "transformers", "timm")
 
-# The three verifiers run side by side, but one model already fills every core.
-_one_at_a_time = threading.RLock()
+T = TypeVar("T")
+
+# The three verifiers run side by side, but one model already fills every core. A lock would not
+# do as well: OpenMP gives each calling thread a team, and slows down once they outnumber the cores.
+_model_thread = ThreadPoolExecutor(1, "local-model")
 
 
 def require_local_extra() -> None:
@@ -23,19 +26,21 @@ def require_local_extra() -> None:
         )
 
 
-@contextmanager
-def loaded(name: str, model_class: str) -> Iterator[tuple[Any, Any]]:
-    """A model and its processor, for the sole use of the caller. Loads on first use."""
+def with_model(name: str, model_class: str, work: Callable[[Any, Any], T]) -> T:
+    """Give `work` the sole use of a model and its processor. Loads on first use."""
     require_local_extra()
-    import torch
 
-    with _one_at_a_time:
+    def run() -> T:
+        import torch
+
         model, processor = _load(name, model_class)
         try:
             with torch.inference_mode():
-                yield model, processor
+                return work(model, processor)
         except torch.OutOfMemoryError as error:
             raise BackendError(f"the model {name} does not fit in the GPU's memory") from error
+
+    return _model_thread.submit(run).result()
 
 
 @cache
@@ -58,10 +63,14 @@ def _load(name: str, model_class: str) -> tuple[Any, Any]:
 def model_type(name: str) -> str:
     """The architecture, read without loading the weights."""
     require_local_extra()
-    with _one_at_a_time, _loading(name):
-        import transformers
 
-        return str(transformers.AutoConfig.from_pretrained(name).model_type)
+    def read() -> str:
+        with _loading(name):
+            import transformers
+
+            return str(transformers.AutoConfig.from_pretrained(name).model_type)
+
+    return _model_thread.submit(read).result()
 
 
 @contextmanager

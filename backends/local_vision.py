@@ -13,7 +13,7 @@ from ..video.pictures import View, render
 from ..video.reader import Pixels
 from .cache import DiskCache, digest, picture_digest
 from .coarse_encoder import COARSE_PIXELS, can_encode_coarsely, encode_coarsely
-from .local_runtime import loaded
+from .local_runtime import with_model
 from .protocols import NONE_OF_THESE, Answer, Frames, Probe, Reply, Usage
 from .token_tree import TokenTree
 
@@ -48,10 +48,14 @@ class LocalVisionModel:
             size = 1 if alone else PROBES_PER_PASS
             calls += [scored[i : i + size] for i in range(0, len(scored), size)]
             for call in calls:
-                with loaded(self.name, "AutoModelForImageTextToText") as (model, processor):
-                    look = _Look(model, processor, pictures, coarse, self._encodings)
-                    reply = look.describe(call[0]) if call[0].kind == "text" else look.score(call)
-                yield reply
+                yield self._call(call, pictures, coarse)
+
+    def _call(self, probes: list[Probe], pictures: list[Pixels], coarse: bool) -> Reply:
+        def work(model: Any, processor: Any) -> Reply:
+            look = _Look(model, processor, pictures, coarse, self._encodings)
+            return look.describe(probes[0]) if probes[0].kind == "text" else look.score(probes)
+
+        return with_model(self.name, "AutoModelForImageTextToText", work)
 
 
 class _Look:

@@ -21,7 +21,7 @@ from PIL import Image
 
 from impact_cycle import Session, Settings
 from impact_cycle.backends import local_vision
-from impact_cycle.backends.local_runtime import loaded
+from impact_cycle.backends.local_runtime import with_model
 from impact_cycle.graph_flow import models
 from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.video.pictures import render
@@ -30,8 +30,8 @@ SAMPLE = 24
 UNVERIFIED = {"verifiers": ["temporal_consistency"], "temporal_probes": 0}
 
 
-def local_model():
-    return loaded(LOCAL_MODEL, "AutoModelForImageTextToText")
+def with_local_model(work):
+    return with_model(LOCAL_MODEL, "AutoModelForImageTextToText", work)
 
 
 def verify(clip, store, method, after_a_call=lambda: None):
@@ -64,9 +64,9 @@ def kind(prompt):
 class EncoderClock:
     def __init__(self):
         self.seconds = 0.0
-        with local_model() as (model, _):
-            model.model.vision_model.encoder.register_forward_pre_hook(self.start)
-            model.model.vision_model.encoder.register_forward_hook(self.stop)
+        encoder = with_local_model(lambda model, _: model.model.vision_model.encoder)
+        encoder.register_forward_pre_hook(self.start)
+        encoder.register_forward_hook(self.stop)
 
     def start(self, *_):
         self.seconds -= time.perf_counter()
@@ -85,23 +85,23 @@ class PlainLoop:
         self._encoder = encoder
 
     def ask_one(self):
-        with local_model() as (model, processor):
-            if not self.waiting:
-                return
-            pictures, text, tokens = prompt = self.waiting.pop()
-            begun, encoded = time.perf_counter(), self._encoder.seconds
-            content = [*({"type": "image"} for _ in pictures), {"type": "text", "text": text}]
-            chat = processor.apply_chat_template(
-                [{"role": "user", "content": content}], add_generation_prompt=True
-            )
-            images = [Image.fromarray(picture) for picture in pictures]
-            inputs = processor(
-                text=chat, images=images, do_image_splitting=False, return_tensors="pt"
-            )
-            model.generate(**inputs.to(model.device), max_new_tokens=tokens, do_sample=False)
-            self.times[kind(prompt)].append(seconds := time.perf_counter() - begun)
-            self.seconds += seconds
-            self.in_encoder += self._encoder.seconds - encoded
+        with_local_model(self._ask)
+
+    def _ask(self, model, processor):
+        if not self.waiting:
+            return
+        pictures, text, tokens = prompt = self.waiting.pop()
+        begun, encoded = time.perf_counter(), self._encoder.seconds
+        content = [*({"type": "image"} for _ in pictures), {"type": "text", "text": text}]
+        chat = processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
+        )
+        images = [Image.fromarray(picture) for picture in pictures]
+        inputs = processor(text=chat, images=images, do_image_splitting=False, return_tensors="pt")
+        model.generate(**inputs.to(model.device), max_new_tokens=tokens, do_sample=False)
+        self.times[kind(prompt)].append(seconds := time.perf_counter() - begun)
+        self.seconds += seconds
+        self.in_encoder += self._encoder.seconds - encoded
 
     def seconds_for(self, prompts):
         return sum(n * fmean(self.times[k]) for k, n in Counter(map(kind, prompts)).items())

@@ -69,7 +69,8 @@ def main(minutes=60):
         before, long, after = (run_apart(folder, minutes / share) for share in (10, 1, 10))
 
     def ratio(figure):
-        return f"{2 * long[figure] / (before[figure] + after[figure]):.2f}x"
+        """Against the better short run, since a disturbed one would flatter the long."""
+        return f"{long[figure] / min(before[figure], after[figure]):.2f}x"
 
     print(f"time: {ratio('whole')} (target: at most 11x)")
     print(f"  without start-up: {ratio('seconds')}; processor time: {ratio('cpu')}")

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from impact_cycle import BackendError, Session, Settings
 from impact_cycle.backends.cache import DiskCache
-from impact_cycle.backends.local_runtime import loaded
+from impact_cycle.backends.local_runtime import with_model
 from impact_cycle.backends.local_vision import LocalVisionModel
 from impact_cycle.backends.protocols import Probe
 from impact_cycle.contracts.authority import VERIFIERS
@@ -53,7 +53,7 @@ def test_packed_scores_equal_those_of_one_plain_prompt_and_a_picture_is_encoded_
     other = Probe((View(0),), "What is <image> this?", ("traffic light", "diagram"))
     scores = ask(model, [other, probe], picture)[probe].scores
 
-    with loaded(LOCAL_MODEL, "AutoModelForImageTextToText") as (network, processor):
+    def plainly(network, processor):
         text = prompt("local_yes_no", context="", question="Is there a giraffe?")
         content = [{"type": "image"}, {"type": "text", "text": text}]
         chat = processor.apply_chat_template(
@@ -72,6 +72,9 @@ def test_packed_scores_equal_those_of_one_plain_prompt_and_a_picture_is_encoded_
         yes = [tokens[0] for tokens in spellings if len(tokens) == 1]
         no = [processor.tokenizer.encode(f" {word}")[0] for word in ("no", "No", "NO")]
         monkeypatch.setattr(network.model.vision_model, "forward", None)
+        return logits, yes, no
+
+    logits, yes, no = with_model(LOCAL_MODEL, "AutoModelForImageTextToText", plainly)
     assert scores["a giraffe"] == pytest.approx(
         softmax(logits[yes + no])[: len(yes)].sum(), abs=0.005
     )

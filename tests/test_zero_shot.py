@@ -6,7 +6,7 @@ import pytest
 
 from impact_cycle.backends import local_detector
 from impact_cycle.backends.local_detector import LocalDetector
-from impact_cycle.backends.local_runtime import loaded
+from impact_cycle.backends.local_runtime import with_model
 from tests import scripted
 
 pytestmark = pytest.mark.slow
@@ -74,9 +74,9 @@ def test_it_proposes_the_labels_that_it_is_given(build, tmp_path):
 
 def test_grounding_dino_reads_a_long_list_in_parts_and_names_boxes_by_their_best_token(tmp_path):
     detector, picture = saved(tiny_dino, tmp_path), scripted.draw(scripted.street(0))
-    with loaded(detector.name, "AutoModelForZeroShotObjectDetection") as (model, processor):
-        texts = []
+    texts = []
 
+    def rig(model, processor):
         def favour_bernard(_, __, inputs, outputs):
             tokens = processor.tokenizer.convert_ids_to_tokens(inputs["input_ids"][0])
             texts.append(" ".join(tokens))
@@ -86,6 +86,8 @@ def test_grounding_dino_reads_a_long_list_in_parts_and_names_boxes_by_their_best
                 outputs.pred_boxes[0, 0] = outputs.pred_boxes.new_tensor([0.5, 0.5, 0.5, 0.2])
 
         model.register_forward_hook(favour_bernard, with_kwargs=True)
+
+    with_model(detector.name, "AutoModelForZeroShotObjectDetection", rig)
     (found,), _ = detector.detect(picture, LABELS)
     assert texts == [
         "[CLS] hot dog . dog . st bern ##ard . [SEP]",
