@@ -20,7 +20,7 @@ from impact_cycle.video.ingest import ingest
 
 CLIPS = ("bikes.mp4", "bigbuckbunny.mp4")
 WIDTH, HEIGHT, RATE, BIT_RATE = 1280, 720, 25, 2_500_000
-TURNS = 5
+TURNS = 15
 
 
 def frames():
