@@ -5,7 +5,7 @@ from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
 from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
 from ..memory.state import Memory
-from .fusion import Fused, fuse, geometry_decides, kin_of
+from .fusion.belief import Fused, fuse, geometry_decides, kin_of
 from .method import Method
 from .toolkit import Toolkit, current_batch
 

@@ -10,10 +10,10 @@ from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..prompts import prompt
 from ..video.pictures import View
-from .common_sense import lexical_evidence
+from .evidence.common_sense import lexical_evidence
+from .evidence.detector import recheck
+from .evidence.probes import evidence
 from .method import Method
-from .probes import evidence
-from .second_opinion import recheck
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "global_audit"

@@ -5,10 +5,10 @@ from ..memory.operations import AddEvidence
 from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..video.pictures import View
-from .common_sense import geometric_evidence
-from .fusion import geometry_decides
-from .probes import check_for, evidence, most_doubtful_first, read_answer, within_budget
-from .second_opinion import detector_evidence, settles
+from .evidence.common_sense import geometric_evidence
+from .evidence.detector import detector_evidence, settles
+from .evidence.probes import check_for, evidence, most_doubtful_first, read_answer, within_budget
+from .fusion.belief import geometry_decides
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "local_grounding"

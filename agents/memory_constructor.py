@@ -9,11 +9,11 @@ from ..memory.operations import Initialise
 from ..memory.scene import Attribute, Entity, FrameBox, SceneGraph
 from ..memory.state import Memory
 from ..video.pictures import View
-from .identity import Thing, match, plausible_objects
+from .construction.identity import Thing, match, plausible_objects
+from .construction.relations import relate
+from .evidence.detector import is_firm
+from .evidence.probes import attribute_probe, favourite, label_probe
 from .method import Method
-from .probes import attribute_probe, favourite, label_probe
-from .relating import relate
-from .second_opinion import is_firm
 from .toolkit import Toolkit
 
 REMEMBERED = 200

@@ -13,10 +13,10 @@ from ..prompts import prompt
 from ..video.pictures import View
 from ..video.tracking import follow
 from ..video.working_copy import WorkingCopy
-from .fusion import geometry_decides
+from .evidence.detector import is_firm, settles
+from .evidence.probes import Check, check_for, most_doubtful_first, read_answer
+from .fusion.belief import geometry_decides
 from .method import Method
-from .probes import Check, check_for, most_doubtful_first, read_answer
-from .second_opinion import is_firm, settles
 from .toolkit import Toolkit, current_batch, looks_taken
 
 ROLE = "temporal_consistency"

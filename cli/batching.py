@@ -12,7 +12,7 @@ from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, command, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from ..graph_flow.batch import Outcome
+    from ..workspace.batch import Outcome
 
 
 @app.command()
@@ -38,8 +38,8 @@ def batch(
     With a PostgreSQL store the videos are only queued, and `worker` runs them.
     """
     from ..formats.annotations import parsing_once
-    from ..graph_flow.batch import Batch
-    from ..graph_flow.store import Store
+    from ..storage.store import Store
+    from ..workspace.batch import Batch
 
     opened = Store(store)
     with Bars() as bars, parsing_once():
@@ -74,7 +74,7 @@ def _state(outcome: "Outcome") -> str:
 
 
 def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
-    from ..graph_flow.store import short_id
+    from ..storage.store import short_id
 
     def row(outcome: "Outcome") -> list[object]:
         status = outcome.status
@@ -118,11 +118,11 @@ def worker(
     import os
     import signal
 
-    from ..graph_flow.store import Store
+    from ..storage.store import Store
 
     opened = Store(store)
     opened.require_shared()
-    from ..graph_flow.worker import Worker
+    from ..workspace.worker import Worker
 
     working = Worker(opened, lambda line: say(line, stderr=True))
 

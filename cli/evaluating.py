@@ -59,7 +59,7 @@ def evaluate(
     """Measure verification against people's labels, as JSON and as an HTML report."""
     from ..evals import commands
     from ..evals.report import metric_names
-    from ..graph_flow.store import Store
+    from ..storage.store import Store
 
     with Bars() as bars:
         bars.on_interrupt = STOPPED
@@ -115,7 +115,7 @@ def calibrate(
 ) -> None:
     """Fit the weights and thresholds to a backend, and write them as a settings file."""
     from ..evals import commands
-    from ..graph_flow.store import Store
+    from ..storage.store import Store
 
     with Bars() as bars:
         bars.on_interrupt = STOPPED

@@ -11,7 +11,7 @@ from .app import JsonOption, StoreOption, app
 from .terminal import Bars, print_json, say
 
 if TYPE_CHECKING:
-    from ..graph_flow.exporting import Export
+    from ..workspace.export import Export
 
 DEFAULT_PLACES = {"keyframes": "keyframes", "report": "."}
 """For what is of no use on standard output."""
@@ -48,7 +48,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write out the corrected graph, the claims, a report or the keyframes."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
 
     if bool(sessions) == everything:
         raise InputError("name one or more sessions, or give --all")
@@ -63,8 +63,8 @@ def export(
 def _export_many(
     sessions: list[str] | None, format: str, place: str, store: str | None, as_json: bool
 ) -> None:
-    from ..graph_flow.exporting_many import ManyExports
-    from ..graph_flow.store import Store
+    from ..storage.store import Store
+    from ..workspace.export_many import ManyExports
 
     opened, path = Store(store), Path(place).expanduser()
     rows = [opened.find(session) for session in sessions] if sessions else opened.sessions()[::-1]

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from pathlib import Path
 
-from ..graph_flow.forecast import REQUEST, Forecast, forecast
 from ..graph_flow.settings import Settings
+from ..workspace.estimate import REQUEST, Forecast, forecast
 from .terminal import Bars, print_json, roughly, say
 
 MOST_TIMES = 12

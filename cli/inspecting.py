@@ -12,8 +12,8 @@ from .terminal import command, print_json, print_table, say
 @app.command()
 def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the sessions, the newest first."""
-    from ..graph_flow.listing import statuses
-    from ..graph_flow.store import Store, short_id
+    from ..storage.store import Store, short_id
+    from ..workspace.listing import statuses
 
     opened = Store(store)
     found = statuses(opened, opened.sessions())
@@ -41,7 +41,7 @@ def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def status(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show where a session stands, and what each agent has spent."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
     from .summary import print_status
 
     opened = Session(session, store)
@@ -61,7 +61,7 @@ def status(session: SessionId, store: StoreOption = None, as_json: JsonOption = 
 @app.command()
 def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the open questions, the most useful first."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
 
     found = Session(session, store).questions()
     if as_json:
@@ -87,8 +87,8 @@ def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption
 @app.command()
 def claims(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List every claim, with the ids that the editing commands take."""
-    from ..graph_flow.session import Session
     from ..memory.questions import statement
+    from ..workspace.session import Session
 
     opened = Session(session, store)
     memory, found = opened.memory, opened.graph().claims
@@ -118,7 +118,7 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question from the corrected memory, citing claims and times."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
 
     found = Session(session, store).ask(text)
     if as_json:
@@ -138,7 +138,7 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """Show who changed what, when and why."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
 
     def change(before: object, after: object) -> str:
         values = dict.fromkeys(
@@ -170,7 +170,7 @@ def log(
 @app.command()
 def delete(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Delete a session and its working copy. Your own files stay."""
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
 
     opened = Session(session, store)
     opened.delete()

@@ -36,9 +36,9 @@ def review(
     import webbrowser
     from urllib.parse import quote
 
-    from ..graph_flow.store import Store
     from ..review.app import create_app, listen, server_for
     from ..review.guard import is_loopback, token_for
+    from ..storage.store import Store
 
     opened, token = Store(store), token_for(host, token)
     place = f"#/{quote(opened.find(session).id, safe='')}" if session else ""

@@ -29,7 +29,7 @@ def run(
 
     The models are local unless you choose a hosted backend, which is sent pictures of the video.
     """
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
     from .forecasting import tell_forecast
     from .summary import work
 
@@ -63,9 +63,9 @@ def resume(
     It keeps its settings, except for those that you give here. The change is logged.
     """
     from ..graph_flow.models import check_usable
-    from ..graph_flow.session import Session
     from ..graph_flow.settings_sources import change_settings
-    from ..graph_flow.status import Status
+    from ..workspace.session import Session
+    from ..workspace.status import Status
     from .summary import work
 
     def go_on(opened: Session) -> Status:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from ..graph_flow.session import Session
-from ..graph_flow.status import Status
-from ..graph_flow.store import short_id
 from ..memory.errors import BackendError
 from ..memory.questions import question_for, queue, statement
+from ..storage.store import short_id
+from ..workspace.session import Session
+from ..workspace.status import Status
 from .terminal import Bars, command, print_json, say
 
 MOST_LINES = 10

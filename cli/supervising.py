@@ -16,7 +16,7 @@ NewOption = Annotated[
 def apply_edit(
     session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
 ) -> None:
-    from ..graph_flow.session import Session
+    from ..workspace.session import Session
     from .summary import work
 
     work(

@@ -27,7 +27,7 @@ from rich.progress import (
 from rich.table import Table
 from rich.text import Text
 
-from ..graph_flow.store_address import without_password
+from ..storage.address import without_password
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MOST_FOLDED_ROWS = 200
@@ -126,7 +126,7 @@ class Bars:
         self.on_interrupt = "Stopped."
 
     def __call__(self, name: str, done: float, total: float | None) -> None:
-        from ..graph_flow.pace import WHOLE_VIDEO  # Too heavy for `--help`.
+        from ..workspace.time_left import WHOLE_VIDEO  # Too heavy for `--help`.
 
         with self._lock:
             if name not in self._tasks:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import beta
 
-from ..agents.fusion import EXCLUSIVE, geometry_decides, rivals, signals, table_for
+from ..agents.fusion.belief import EXCLUSIVE, geometry_decides, rivals, signals, table_for
 from ..agents.method import WEIGHTS, Method, Signal, Table
 from ..graph_flow.settings import Settings
 from ..memory.errors import InputError

@@ -9,10 +9,10 @@ from ..agents.method import Method
 from ..backends.asker import Progress
 from ..formats.files import write_whole
 from ..graph_flow.models import check_usable
-from ..graph_flow.session import Session
 from ..graph_flow.settings import Settings
-from ..graph_flow.store import Store
 from ..memory.errors import InputError
+from ..storage.store import Store
+from ..workspace.session import Session
 from .calibration import calibrate, settings_file
 from .cases import Size, find_cases
 from .examples import from_answers

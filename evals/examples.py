@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..agents.fusion import Fused, fuse, kin_of
+from ..agents.fusion.belief import Fused, fuse, kin_of
 from ..agents.method import Method
 from ..contracts.authority import VERIFIERS
 from ..memory.claims import Claim, Evidence

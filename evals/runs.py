@@ -11,12 +11,12 @@ from ..contracts.authority import VERIFIERS
 from ..formats import graph_file
 from ..formats.files import write_whole
 from ..formats.ontology_file import closest_built_in, load_ontology
-from ..graph_flow.session import Session
 from ..graph_flow.settings import Settings
-from ..graph_flow.store import Store
 from ..memory.operations import Rollback
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
+from ..storage.store import Store
+from ..workspace.session import Session
 from .cases import Case, Size
 from .judging import Judge, memory_before
 from .seeding import Key, Kind, seed_errors

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal, TypeVar
 
-from ..agents.probes import same_thing
+from ..agents.evidence.probes import same_thing
 from ..memory import lexicon
 from ..memory.geometry import covered, rounded, size
 from ..memory.ontology import Ontology

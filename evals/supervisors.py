@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from random import Random
 
-from ..graph_flow.session import Session
 from ..memory.claims import Claim
 from ..memory.lexicon import plain
 from ..memory.operations import Accept, Reject, Rewrite
 from ..memory.questions import queue
+from ..workspace.session import Session
 from .judging import Judge
 
 ERROR_RATES = {"oracle": 0.0, "fallible": 0.1}

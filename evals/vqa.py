@@ -6,7 +6,7 @@ model to judge the answer.
 
 from collections import Counter
 
-from ..agents.probes import same_thing
+from ..agents.evidence.probes import same_thing
 from ..backends.protocols import Probe
 from ..graph_flow.nodes import Workshop
 from ..memory import lexicon

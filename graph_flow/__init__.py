@@ -1,1 +1,1 @@
-"""The LangGraph graph, its store, and Session: the one door to both."""
+"""Figure 1 of the paper: its state, nodes, routes and settings."""

@@ -8,9 +8,9 @@ from langgraph.types import interrupt
 from ..memory.errors import InputError
 from ..memory.questions import question_for, queue
 from ..memory.state import Memory
+from .edit_operations import operations_for, parse_edit, supervisor_name
 from .nodes import NOT_A_WRITE, stamped, was_sent
 from .state import State, memory_of
-from .supervision import operations_for, parse_edit, supervisor_name
 
 
 def human_supervisor(state: State) -> State:

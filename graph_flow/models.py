@@ -6,17 +6,17 @@ from weakref import WeakValueDictionary
 
 from ..backends.cache import DiskCache
 from ..backends.gate import BudgetedDetector, BudgetedModel, Gate, Traffic
-from ..backends.hosted_client import Endpoint, HostedClient
-from ..backends.hosted_detector import HostedDetector
-from ..backends.hosted_vision import HostedVisionModel
-from ..backends.local_detector import DEFAULT_DETECTOR, LocalDetector
-from ..backends.local_runtime import require_local_extra
-from ..backends.local_vision import LocalVisionModel
+from ..backends.hosted.client import Endpoint, HostedClient
+from ..backends.hosted.detector import HostedDetector
+from ..backends.hosted.providers import PROVIDERS
+from ..backends.hosted.vision import HostedVisionModel
+from ..backends.local.detector import DEFAULT_DETECTOR, LocalDetector
+from ..backends.local.runtime import require_local_extra
+from ..backends.local.vision import LocalVisionModel
 from ..backends.protocols import Detector, VisionModel
-from ..backends.providers import PROVIDERS
 from ..memory.errors import InputError
+from ..storage.store import Store
 from .settings import LOCAL_MODEL, Settings
-from .store import Store
 
 KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""

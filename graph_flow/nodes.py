@@ -19,12 +19,12 @@ from ..contracts.writes import Write
 from ..memory.errors import InputError
 from ..memory.operations import Operation
 from ..memory.state import Memory
+from ..storage.store import Store, now
 from ..video.working_copy import WorkingCopy
+from .first_write import open_session
 from .models import models_for
-from .opening import open_session
 from .settings import Settings
 from .state import State, memory_of
-from .store import Store, now
 
 NOT_A_WRITE: State = {"memory": {"sent": "a node was given a state of the sender's making"}}
 """Unsealed, so that the reducer refuses it and logs that."""

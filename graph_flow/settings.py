@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from ..agents.method import FITTED, PRESETS, Method
-from ..backends.local_detector import DEFAULT_DETECTOR
+from ..backends.hosted.providers import PROVIDERS, without_keys
+from ..backends.local.detector import DEFAULT_DETECTOR
 from ..backends.protocols import Usage
-from ..backends.providers import PROVIDERS, without_keys
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
 from ..memory.record import Json, Record

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..agents.method import Method
-from ..backends.providers import without_keys
+from ..backends.hosted.providers import without_keys
 from ..contracts.authority import VERIFIERS
 from ..formats.files import read_document
 from ..memory.errors import InputError

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .graph_flow import edits
-    from .graph_flow.session import Session
     from .graph_flow.settings import Settings
     from .memory.errors import BackendError, ConflictError, ImpactCycleError, InputError
+    from .workspace.session import Session
 
 __all__ = [
     "BackendError",
@@ -22,7 +22,7 @@ __all__ = [
     "edits",
 ]
 
-_HOMES = {"Session": ".graph_flow.session", "Settings": ".graph_flow.settings"}
+_HOMES = {"Session": ".workspace.session", "Settings": ".graph_flow.settings"}
 
 
 def __getattr__(name: str) -> Any:

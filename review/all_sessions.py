@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ..graph_flow import listing
-from ..graph_flow.status import Status
 from ..memory.errors import InputError
 from ..memory.record import Record
+from ..workspace import listing
+from ..workspace.status import Status
 from .api import TheDesk
 from .cards import Card, card_for
 

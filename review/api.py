@@ -12,20 +12,20 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from fastapi.responses import FileResponse
 from pydantic import ConfigDict, Field
 
-from ..graph_flow.conflicts import Seen
+from ..graph_flow.edit_operations import supervisor_name
 from ..graph_flow.edits import Correction, Undo
-from ..graph_flow.exporting import FORMATS
-from ..graph_flow.session import Session
-from ..graph_flow.status import Status
-from ..graph_flow.store import short_id
-from ..graph_flow.supervision import supervisor_name
 from ..memory.answering import Recollection
 from ..memory.errors import InputError
 from ..memory.operations.base import require_frame
 from ..memory.record import Record
 from ..memory.state import Memory
+from ..storage.store import short_id
 from ..video.pictures import to_jpeg
 from ..video.reader import open_source
+from ..workspace.conflicts import Seen
+from ..workspace.export import FORMATS
+from ..workspace.session import Session
+from ..workspace.status import Status
 from .cards import Card, Cards, card_for, next_cards
 from .desk import Desk
 from .history import Step, step_at, steps, undoable_step

@@ -14,8 +14,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
-from ..graph_flow.store import Store
 from ..memory.errors import ConflictError, ImpactCycleError, InputError
+from ..storage.store import Store
 from . import all_sessions, api
 from .desk import Desk
 from .guard import Guard, problem

@@ -6,13 +6,13 @@ import time
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from ..graph_flow.database import StoreError
-from ..graph_flow.listing import statuses
-from ..graph_flow.session import Session
-from ..graph_flow.status import Status
-from ..graph_flow.store import Store
 from ..memory.errors import ImpactCycleError
+from ..storage.database import StoreError
+from ..storage.store import Store
 from ..video.working_copy import WorkingCopy
+from ..workspace.listing import statuses
+from ..workspace.session import Session
+from ..workspace.status import Status
 
 OPEN_SESSIONS = 16
 OPEN_VIDEOS = 2

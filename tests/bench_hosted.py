@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from impact_cycle import Session, Settings
-from tests import scripted
-from tests.loopback import options_of, running_provider, tell_the_truth, things_in
+from tests.support import scripted
+from tests.support.loopback import options_of, running_provider, tell_the_truth, things_in
 
 KEYFRAMES = (5, 15, 25, 35, 45)
 LATENCY = 1.0

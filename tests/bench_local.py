@@ -20,8 +20,8 @@ from unittest.mock import patch
 from PIL import Image
 
 from impact_cycle import Session, Settings
-from impact_cycle.backends import local_vision
-from impact_cycle.backends.local_runtime import with_model
+from impact_cycle.backends.local import vision as local_vision
+from impact_cycle.backends.local.runtime import with_model
 from impact_cycle.graph_flow import models
 from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.video.pictures import render

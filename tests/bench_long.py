@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests import parade, scripted
+from tests.support import parade, scripted
 
 
 def peak_megabytes():

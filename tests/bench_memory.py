@@ -17,7 +17,7 @@ from unittest.mock import patch
 from impact_cycle import Session, Settings, edits
 from impact_cycle.graph_flow import state
 from impact_cycle.memory.questions import question_id, queue
-from tests import scripted
+from tests.support import scripted
 
 EDITS, ANSWERS = 15, 200
 WINDOWS, CLAIMS_A_PAIR = 10, 5

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from impact_cycle import Session, Settings
-from tests import scripted
-from tests.pages import LAPTOP, chromium
+from tests.support import scripted
+from tests.support.pages import LAPTOP, chromium
 
 ANSWERS = 60
 KEYS = "yyyyn"

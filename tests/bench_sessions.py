@@ -17,11 +17,11 @@ from fastapi.testclient import TestClient
 
 from impact_cycle import Session, Settings
 from impact_cycle.cli.inspecting import sessions
-from impact_cycle.graph_flow.store import Store
 from impact_cycle.review.app import create_app
-from tests import postgres
-from tests.data_sets import write_streets
-from tests.scripted import street_graph, write_json
+from impact_cycle.storage.store import Store
+from tests.support import postgres
+from tests.support.data_sets import write_streets
+from tests.support.scripted import street_graph, write_json
 
 KEYS = {"sessions": "id", "summaries": "session", "checkpoints": "thread_id"}
 

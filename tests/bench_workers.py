@@ -11,12 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from impact_cycle.graph_flow.batch import Batch
-from impact_cycle.graph_flow.store import Store
-from tests import postgres
-from tests.data_sets import write_streets
-from tests.loopback import running_provider
-from tests.processes import launch, until
+from impact_cycle.storage.store import Store
+from impact_cycle.workspace.batch import Batch
+from tests.support import postgres
+from tests.support.data_sets import write_streets
+from tests.support.loopback import running_provider
+from tests.support.processes import launch, until
 
 LATENCY = 1.0
 

@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from impact_cycle import ImpactCycleError, Session, Settings
 from impact_cycle.agents import method
 from impact_cycle.graph_flow import models
-from tests import postgres, scripted
+from tests.support import postgres, scripted
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -50,7 +50,7 @@ def cluster():
 @pytest.fixture
 def postgres_url(cluster, store, monkeypatch):
     """The test's store is an empty database, in place of the folder."""
-    from impact_cycle.graph_flow.postgres_server import server_at
+    from impact_cycle.storage.postgres.server import server_at
 
     monkeypatch.setenv("IMPACT_CYCLE_STORE", url := cluster.new_database())
     yield url

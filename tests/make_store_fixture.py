@@ -13,11 +13,12 @@ from typing import get_args
 from unittest.mock import patch
 
 from impact_cycle import Session, Settings
-from impact_cycle.graph_flow import models, opening
-from impact_cycle.graph_flow.store import Store
+from impact_cycle.graph_flow import first_write as opening
+from impact_cycle.graph_flow import models
 from impact_cycle.memory.operations import Operation
 from impact_cycle.memory.state import VERSION
-from tests import annotated, scripted
+from impact_cycle.storage.store import Store
+from tests.support import annotated, scripted
 
 FIXTURE = Path(__file__).parent / "stores" / "1"
 EDITS = [

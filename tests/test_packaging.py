@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from tests.conftest import ROOT
-from tests.scripted import street_graph, write_json
+from tests.support.scripted import street_graph, write_json
 
 LAYERS = [
     "memory",
@@ -21,7 +21,9 @@ LAYERS = [
     "prompts",
     "backends",
     "agents",
+    "storage",
     "graph_flow",
+    "workspace",
     "review",
     "evals",
     "cli",

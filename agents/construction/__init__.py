@@ -1,0 +1,1 @@
+"""How the constructor gets from detections to entities and relations."""

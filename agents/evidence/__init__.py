@@ -1,0 +1,1 @@
+"""How the verifiers gather evidence about a claim."""

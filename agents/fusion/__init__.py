@@ -1,0 +1,1 @@
+"""How the arbiter gets from evidence to a belief."""

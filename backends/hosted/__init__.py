@@ -1,0 +1,1 @@
+"""Models behind OpenAI's or Gemini's API."""

@@ -1,0 +1,82 @@
+"""Loading transformers models: what the local vision model and the local detector share."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from ...memory.errors import BackendError, InputError
+
+NEEDED = ("torch", "torchvision", "transformers", "timm")
+
+T = TypeVar("T")
+
+# The three verifiers run side by side, but one model already fills every core. A lock would not
+# do as well: OpenMP gives each calling thread a team, and slows down once they outnumber the cores.
+_model_thread = ThreadPoolExecutor(1, "local-model")
+
+
+def require_local_extra() -> None:
+    if missing := [name for name in NEEDED if find_spec(name) is None]:
+        raise InputError(
+            f"local models need {', '.join(missing)}: install impact-cycle with its `local` "
+            "extra (pip install '.[local]' in the checkout), or choose another --backend"
+        )
+
+
+def with_model(name: str, model_class: str, work: Callable[[Any, Any], T]) -> T:
+    """Give `work` the sole use of a model and its processor. Loads on first use."""
+    require_local_extra()
+
+    def run() -> T:
+        import torch
+
+        model, processor = _load(name, model_class)
+        try:
+            with torch.inference_mode():
+                return work(model, processor)
+        except torch.OutOfMemoryError as error:
+            raise BackendError(f"the model {name} does not fit in the GPU's memory") from error
+
+    return _model_thread.submit(run).result()
+
+
+@cache
+def _load(name: str, model_class: str) -> tuple[Any, Any]:
+    import torch
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    # Half precision is slower than float32 on most CPUs.
+    dtype = torch.float32 if device == "cpu" else "auto"
+    with _loading(name):
+        processor = transformers.AutoProcessor.from_pretrained(name)
+        model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype)
+    return model.to(device).eval(), processor
+
+
+@cache
+def model_type(name: str) -> str:
+    """The architecture, read without loading the weights."""
+    require_local_extra()
+
+    def read() -> str:
+        with _loading(name):
+            import transformers
+
+            return str(transformers.AutoConfig.from_pretrained(name).model_type)
+
+    return _model_thread.submit(read).result()
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, ImportError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise BackendError(f"cannot load the model {name}: {cause}") from error

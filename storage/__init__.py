@@ -1,0 +1,1 @@
+"""Where sessions are kept: SQLite or PostgreSQL, geometry, locks and migrations."""

@@ -1,0 +1,96 @@
+"""LangGraph's Postgres checkpointer, made safe for writers on several machines."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import psycopg
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    Checkpoint,
+    CheckpointTuple,
+    DeltaChannelHistory,
+)
+from langgraph.checkpoint.base.id import UUID
+from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg.types.json import set_json_dumps
+
+from ..database import StoreError, storable
+from .serializer import PackingSerializer
+
+Connection = psycopg.Connection[Any]
+Lending = AbstractContextManager[Connection]
+
+MOST_SKEW = 30
+"""Seconds by which a clock may be behind another machine's, and be waited for."""
+UUID_EPOCH = 12_219_292_800
+
+
+def write_storable_json(connection: Connection) -> None:
+    """A checkpoint's plain strings are kept as JSONB. The memory is not, and loses nothing."""
+
+    def dumps(value: object) -> str:
+        text = storable(json.dumps(value, ensure_ascii=False))
+        return re.sub(r"(\\\\)|\\u0000", lambda found: found[1] or "?", text)
+
+    set_json_dumps(dumps, connection)
+
+
+class FencedCheckpointer(BaseCheckpointSaver[str]):
+    """Borrows a connection for each call. For a write, that is the one with the session's lock."""
+
+    get_next_version = PostgresSaver.get_next_version
+
+    def __init__(self, reading: Callable[[], Lending], writing: Callable[[str], Lending]) -> None:
+        super().__init__(serde=PackingSerializer())
+        self._reading, self._writing = reading, writing
+        # LangGraph writes from several threads, and they share that connection.
+        self._turn = threading.Lock()
+
+    def _saver(self, connection: Connection) -> PostgresSaver:
+        return PostgresSaver(connection, serde=self.serde)
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        with self._reading() as connection:
+            found = self._saver(connection).get_tuple(config)
+        # The head is the greatest id, and an id is its writer's time. What a machine with a slow
+        # clock wrote next would sort before the head, and be lost.
+        if found and not config["configurable"].get("checkpoint_id"):
+            ahead = UUID(found.checkpoint["id"]).time / 1e7 - UUID_EPOCH - time.time()
+            if 0 <= ahead <= MOST_SKEW:
+                time.sleep(ahead + 0.001)
+        return found
+
+    def list(self, config: RunnableConfig | None, **selection: Any) -> Iterator[CheckpointTuple]:
+        with self._reading() as connection:
+            return iter([*self._saver(connection).list(config, **selection)])
+
+    def get_delta_channel_history(
+        self, *, config: RunnableConfig, channels: Sequence[str]
+    ) -> Mapping[str, DeltaChannelHistory]:
+        with self._reading() as connection:
+            saver = self._saver(connection)
+            return saver.get_delta_channel_history(config=config, channels=channels)
+
+    def put(self, config: RunnableConfig, checkpoint: Checkpoint, *args: Any, **kwargs: Any) -> Any:
+        place = config["configurable"]
+        if checkpoint["id"] < (place.get("checkpoint_id") or ""):
+            raise StoreError(
+                "this machine's clock is behind that of the one that last wrote to the session: "
+                "set both right"
+            )
+        with self._writing(place["thread_id"]) as connection, self._turn:
+            return self._saver(connection).put(config, checkpoint, *args, **kwargs)
+
+    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
+        with self._writing(config["configurable"]["thread_id"]) as connection, self._turn:
+            self._saver(connection).put_writes(config, *args, **kwargs)
+
+    def delete_thread(self, thread_id: str) -> None:
+        with self._writing(thread_id) as connection:
+            self._saver(connection).delete_thread(thread_id)

@@ -1,0 +1,72 @@
+"""Whether an edit was made against a view that has since gone stale.
+
+Only what the edit touches counts. Otherwise the agents' work behind, or a colleague's on other
+claims, would make every edit fail.
+"""
+
+from itertools import takewhile
+
+from pydantic import Field, NonNegativeInt
+
+from ..graph_flow.edit_operations import operations_for, tried
+from ..graph_flow.edits import Edit
+from ..memory.errors import ConflictError, InputError
+from ..memory.operations import Operation, Rollback, Undo
+from ..memory.provenance import Change
+from ..memory.record import Json, Record
+from ..memory.state import Memory
+
+SAY_NOTHING = {"evidence", "schedule", "configure", "refused"}
+
+
+class Seen(Record):
+    """What a person knew when they made an edit."""
+
+    revision: NonNegativeInt = Field(description="The revision that was on their screen.")
+    own: tuple[int, ...] = Field((), description="Later revisions that they made themselves.")
+
+
+def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
+    """Raise InputError if the edit cannot be made, and ConflictError if its view was stale."""
+    later = takewhile(lambda e: e["revision"] > seen.revision, reversed(memory.stored["log"]))
+    unseen = [
+        e for e in later if e["revision"] not in seen.own and e["operation"] not in SAY_NOTHING
+    ]
+    try:
+        operation = operations_for(memory, edit)[0]
+    except InputError as error:
+        if any(entry["role"] == "human_supervisor" for entry in unseen):
+            raise ConflictError(str(error)) from error
+        raise
+    if not unseen:
+        return
+    goes_back = isinstance(operation, Undo | Rollback)
+    touched = set() if goes_back else _touched(memory, operation)
+    for entry in unseen:
+        by_person = entry["role"] == "human_supervisor"
+        who = entry["actor"].removeprefix("human:") if by_person else "the arbiter"
+        if goes_back and by_person:
+            raise ConflictError(f"{who} has made an edit meanwhile, which this would take back")
+        for change in entry["changes"]:
+            if (change[0], change[1]) in touched and (by_person or _says_otherwise(change)):
+                raise ConflictError(
+                    f"{who} changed {change[1]} meanwhile (revision {entry['revision']})"
+                )
+
+
+def _touched(memory: Memory, operation: Operation) -> set[tuple[str, str]]:
+    """The rows that an operation changes, and those that give its claims their meaning."""
+    entry: Json = tried(memory, operation).stored["log"][-1]
+    rows = {(table, key) for table, key, _, _ in entry["changes"] if table != "header"}
+    claims = [key for table, key in rows if table == "claims"]
+    for key in [*claims, *getattr(operation, "claims", ()), getattr(operation, "claim", "")]:
+        if claim := memory.claims.get(key):
+            table = "relations" if claim.type == "rel" else "entities"
+            rows |= {("claims", key), (table, claim.about)}
+    return rows
+
+
+def _says_otherwise(change: Change) -> bool:
+    """An agent that merely accepts or escalates a claim leaves it saying what the person read."""
+    before, after = change[2] or {}, change[3] or {}
+    return "value" in after or "rejected" in (before.get("status"), after.get("status"))

@@ -1,0 +1,173 @@
+"""What a run will cost, roughly, told before any model is asked."""
+
+import math
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from ..agents.toolkit import window_of
+from ..backends.asker import FRAMES_AT_ONCE, Progress
+from ..backends.hosted.request import PICTURES_PER_REQUEST
+from ..contracts.reducer import commit
+from ..contracts.writes import Write
+from ..graph_flow.first_write import open_session
+from ..graph_flow.settings import Settings
+from ..memory.record import Record
+from ..memory.scene import Keyframe
+from ..memory.state import Memory
+from ..video.container import printable
+
+# Seconds, for the default local models on two cores. A hosted request's time is an assumption.
+DETECTION, CROP, SCENE, CAPTION, REQUEST = 3.5, 2.2, 3.3, 5.0, 5.0
+USUAL_CLAIMS, CROWDED_CLAIMS = 8, 40
+"""What a keyframe adds, which only the detector can really tell."""
+CLAIMS_A_SUBJECT = 2.5
+DISPUTED = 0.25
+"""The share of claims that goes on to a further round."""
+
+
+class Cost(NamedTuple):
+    requests: int = 0
+    local_calls: int = 0
+    seconds: float = 0.0
+
+
+def _sum(costs: list[Cost]) -> Cost:
+    return Cost(*map(sum, zip(*costs, strict=True)))
+
+
+def _asking(settings: Settings, role: str, looks: float, questions: float, each: float) -> Cost:
+    """One batch of probes. A local model takes a call for each look; a hosted one packs them."""
+    if not looks or settings.backend == "none":
+        return Cost()
+    if not settings.is_hosted(role):
+        return Cost(0, math.ceil(looks), looks * each)
+    requests = math.ceil(questions / settings.questions_per_request)
+    return Cost(requests, 0, math.ceil(requests / settings.concurrency) * REQUEST)
+
+
+def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
+    """Of one window."""
+    role, method = "memory_constructor", settings.method
+    if settings.backend == "none":
+        return Cost()
+    detecting = Cost(0, keyframes, keyframes * DETECTION)
+    if settings.is_hosted(role) and not settings.detector:
+        at_once = min(FRAMES_AT_ONCE, settings.concurrency)
+        detecting = Cost(keyframes, 0, math.ceil(keyframes / at_once) * REQUEST)
+    subjects = claims / CLAIMS_A_SUBJECT
+    described = min(subjects / 2, method.described_per_keyframe * keyframes)
+    pairs = min(subjects / 2, method.pairs_per_keyframe * keyframes)
+    return _sum(
+        [
+            detecting,
+            _asking(settings, role, described, 3 * described, CROP),
+            _asking(settings, role, pairs, 8 * pairs, CROP),
+        ]
+    )
+
+
+def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
+    """Of one window."""
+    method, costs = settings.method, []
+    keyframes = max(keyframes, 1)
+    if "local_grounding" in method.verifiers:
+        for share in (1, DISPUTED)[: method.rounds]:
+            asked = min(claims * share, method.local_probes * keyframes)
+            costs.append(
+                _asking(settings, "local_grounding", asked / CLAIMS_A_SUBJECT, asked, CROP)
+            )
+    if "temporal_consistency" in method.verifiers:
+        dialogues = min(claims / CLAIMS_A_SUBJECT, method.temporal_probes * keyframes)
+        # A dialogue shows two frames, and they fill a request before its questions do.
+        room = settings.questions_per_request / PICTURES_PER_REQUEST
+        for share in (1, DISPUTED):
+            shown = dialogues * share
+            costs.append(_asking(settings, "temporal_consistency", shown, shown * room, CROP))
+    if "global_audit" in method.verifiers and claims:
+        costs.append(_asking(settings, "global_audit", min(keyframes, claims), claims, SCENE))
+        costs.append(
+            _asking(settings, "global_audit", keyframes >= method.caption_from, 1, CAPTION)
+        )
+    return _sum(costs)
+
+
+def _second_opinions(settings: Settings, keyframes: int) -> Cost:
+    """The local detector looks at a given graph's boxes too."""
+    method, role = settings.method, "local_grounding"
+    local = settings.backend != "none" and not settings.is_hosted(role)
+    if local and role in method.verifiers and method.fusion == "calibrated":
+        return Cost(0, keyframes, keyframes * DETECTION)
+    return Cost()
+
+
+class Forecast(Record):
+    video: str
+    video_seconds: float
+    windows: int
+    keyframes: tuple[Keyframe, ...]
+    claims: int | None
+    """Known only for a graph that is given."""
+    requests: int
+    """To hosted models. The range runs from empty pictures to crowded ones."""
+    requests_range: tuple[int, int]
+    local_calls: int
+    seconds: int
+    seconds_range: tuple[int, int]
+    warnings: tuple[str, ...]
+
+
+def forecast(video: Path, graph: Path | None, settings: Settings, progress: Progress) -> Forecast:
+    """Reads the whole video, since the keyframes depend on it. Writes nothing."""
+    began, settings = time.monotonic(), settings.pinned()
+    video, graph = video.expanduser(), graph and graph.expanduser()
+    operations = tuple(open_session(video, graph, settings, None, progress))
+    reading = Cost(seconds=time.monotonic() - began)
+    write = Write(role="memory_constructor", actor="", time="", base=0, operations=operations)
+    memory, method = commit(Memory(), write), settings.method
+    footage = memory.footage
+    keyframes = Counter(window_of(memory, frame, method) for frame in footage.keyframes)
+    given = Counter(window_of(memory, claim.start, method) for claim in memory.due_claims())
+
+    def whole(claims_a_keyframe: int) -> Cost:
+        if graph:
+            detecting = _second_opinions(settings, sum(keyframes[w] for w in given))
+            costs = [verifying_cost(settings, keyframes[w], given[w]) for w in given]
+            return _sum([reading, detecting, *costs])
+        stages = building_cost, verifying_cost
+        costs = [
+            cost(settings, k, k * claims_a_keyframe) for k in keyframes.values() for cost in stages
+        ]
+        return _sum([reading, *costs])
+
+    least, usual, most = map(whole, (0, USUAL_CLAIMS, CROWDED_CLAIMS))
+    if graph:  # What is unknown then is how much will be disputed.
+        least, most = (Cost(*(round(n * f) for n in usual)) for f in (0.5, 1.5))
+    return Forecast(
+        video=printable(Path(video.name)),
+        video_seconds=footage.time_of(footage.frames - 1),
+        windows=len(keyframes | given),
+        keyframes=tuple(Keyframe(frame=f, time=footage.time_of(f)) for f in footage.keyframes),
+        claims=len(memory.claims) if graph else None,
+        requests=usual.requests,
+        requests_range=(least.requests, most.requests),
+        local_calls=usual.local_calls,
+        seconds=math.ceil(usual.seconds),
+        seconds_range=(math.ceil(least.seconds), math.ceil(most.seconds)),
+        warnings=(*memory.header["warnings"], *_over_budget(settings, usual, most)),
+    )
+
+
+def _over_budget(settings: Settings, usual: Cost, most: Cost) -> list[str]:
+    budget = settings.budget
+    likely, highest = (
+        cost.requests + cost.local_calls * (settings.max_calls is not None)
+        for cost in (usual, most)
+    )
+    if highest <= budget:
+        return []
+    return [
+        f"the run {'will probably' if likely > budget else 'may'} stop, resumably, at its budget "
+        f"of {budget} model calls: add --max-calls {highest} to allow for all of it"
+    ]

@@ -1,0 +1,93 @@
+"""Many sessions at once: where each stands, and one queue of all their questions."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ..memory.errors import InputError
+from ..memory.lexicon import plain
+from ..storage.store import SessionRow, Store
+from .session import Session
+from .status import Status, status_of
+from .summaries import Summary, kept, outdated, ranked
+
+Opener = Callable[[str], Session]
+"""For a caller that keeps some sessions open, with their memories read."""
+Asked = tuple[str, str]
+"""A session, and a claim in it."""
+
+
+class Waiting(NamedTuple):
+    questions: int
+    sessions: int
+    first: list[Asked]
+
+
+def _summaries(
+    store: Store, sessions: list[str], opener: Opener | None
+) -> tuple[dict[str, Summary], set[str]]:
+    """And which are at work. Those are shown as their run last told, and not read each time."""
+    stored = kept(store, sessions)
+    unsure = [id for id, (s, current) in stored.items() if not (s and current) or s.unfinished]
+    working = store.database.working(unsure)
+    # Again: a run that ended meanwhile must not be taken for one that died.
+    stored |= kept(store, [id for id in unsure if id not in working])
+    found = {}
+    for id, (summary, current) in stored.items():
+        if summary and current:
+            found[id] = summary
+        elif summary and id in working:
+            found[id] = summary.model_copy(update={"unfinished": True})
+        else:
+            with suppress(InputError):  # It has been deleted meanwhile.
+                found[id] = (opener or partial(Session, store=store))(id).summary()
+    return found, working
+
+
+def statuses(
+    store: Store, rows: Sequence[SessionRow], opener: Opener | None = None
+) -> list[Status]:
+    ids = [row.id for row in rows]
+    queued = store.database.queued(ids)
+    summaries, working = _summaries(store, ids, opener)
+    usage = store.usages(ids)
+    return [
+        status_of(row, summaries[row.id], usage[row.id], row.id in working, row.id in queued)
+        for row in rows
+        if row.id in summaries
+    ]
+
+
+def search(store: Store, words: str, limit: int | None) -> list[SessionRow]:
+    """The newest whose video's name or whose id holds the words."""
+    if not (words := plain(words)):
+        return store.sessions(limit=limit)
+    rows = store.sessions()
+    return [r for r in rows if words in plain(f"{Path(r.request['video']).name} {r.id}")][:limit]
+
+
+def waiting(
+    store: Store, limit: int, skipped: Collection[Asked] = (), opener: Opener | None = None
+) -> Waiting:
+    """The most useful questions of all, with those that were `skipped` last, in that order."""
+    _summaries(store, outdated(store), opener)
+    # Among equals the oldest session comes first, so that a person stays with one video.
+    rows = store.execute(
+        """SELECT session, questions FROM summaries JOIN sessions ON sessions.id = session
+        WHERE questions > 0 ORDER BY priority DESC, created, id"""
+    )
+    turn = {asked: at for at, asked in enumerate(skipped, 1)}
+    passed = {session for session, _ in turn}
+    near = [session for session, _ in rows[: limit + len(passed)]]
+    summaries, _ = _summaries(store, near, opener)
+    found: list[tuple[Asked, float]] = []
+    for id in (id for id in near if id in summaries):
+        leading = list(summaries[id].leading)
+        fresh = sum((id, claim) not in turn for claim, _ in leading)
+        if fresh < limit and len(leading) < summaries[id].claims["escalated"]:
+            leading = ranked((opener or partial(Session, store=store))(id).memory)
+        found += [((id, claim), priority) for claim, priority in leading]
+    found.sort(key=lambda pair: (turn.get(pair[0], 0), -pair[1]))
+    return Waiting(sum(count for _, count in rows), len(rows), [pair[0] for pair in found[:limit]])

@@ -1,0 +1,105 @@
+"""Running the graph on one stored thread, safely beside other processes."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+
+from ..contracts.authority import VERIFIERS
+from ..graph_flow.graph import Graph, build_graph
+from ..graph_flow.nodes import Workshop
+from ..graph_flow.settings import Settings
+from ..graph_flow.state import Input
+from ..memory.state import Memory
+from ..storage.langgraph_internals.cached_reads import RememberingCheckpointer
+from ..storage.langgraph_internals.conditional_writes import Superseded, YieldingCheckpointer
+from .summaries import Summary, keep, kept, summarise
+from .time_left import Pace
+
+SECONDS_BETWEEN_SUMMARIES = 5
+
+
+class Runner:
+    def __init__(self, session: str, workshop: Workshop) -> None:
+        self._session, self._workshop, self._store = session, workshop, workshop.store
+        self._thread: RunnableConfig = {"configurable": {"thread_id": session}}
+        self._read: tuple[str | None, Memory] = None, Memory()
+
+    @cached_property
+    def _compiled(self) -> Graph:
+        return build_graph(self._workshop)
+
+    @contextmanager
+    def _graph(self, check_lock: Callable[[], None] | None = None) -> Iterator[Graph]:
+        """The agents give the check of their `work` lock, and yield to a person."""
+        with self._store.checkpointer() as checkpointer:
+            checkpointer = RememberingCheckpointer(checkpointer, lambda: self._read)
+            if check_lock:
+                checkpointer = YieldingCheckpointer(
+                    checkpointer, self._store, self._session, check_lock
+                )
+            yield self._compiled.copy({"checkpointer": checkpointer})
+
+    def memory(self) -> Memory:
+        return self._latest()[1]
+
+    def summary(self) -> Summary:
+        summary, current = kept(self._store, [self._session]).get(self._session, (None, False))
+        if not (summary and current):
+            head, memory = self._latest()
+            keep(self._store, self._session, head, summary := summarise(memory))
+        return summary
+
+    def _latest(self) -> tuple[str | None, Memory]:
+        """As of the last whole step. Read again only when the thread has moved."""
+        head, read = self._store.head(self._session), self._read
+        if head != read[0]:
+            at: RunnableConfig = {
+                "configurable": {"thread_id": self._session, "checkpoint_id": head}
+            }
+            with self._graph() as graph:
+                self._read = read = head, Memory(graph.get_state(at).values.get("memory"))
+        return read
+
+    def commit(self, edit: Input) -> None:
+        """Run the human's node, and stop short of any model. The caller holds the `write` lock."""
+        with self._graph() as graph:
+            state = graph.invoke(
+                edit,
+                self._thread,
+                interrupt_before=["memory_constructor", *VERIFIERS],
+                durability="sync",
+            )
+        self._read = self._store.head(self._session), Memory(state["memory"])
+
+    def work(self) -> None:
+        """Let the agents run until the session waits or is done."""
+        with self._store.lock(self._session, "work") as check_lock:
+            while self.memory().unfinished:
+                request = self._store.find(self._session).request
+                self._store.set_error(self._session, None)
+                with suppress(Superseded), self._graph(check_lock) as graph:
+                    steps = graph.stream(
+                        {"video": request["video"], "graph": request["graph"]},
+                        self._thread,
+                        context=Settings.checked(request["settings"]),
+                        # Any other durability can lose a finished step to kill -9.
+                        durability="sync",
+                        stream_mode="values",
+                    )
+                    memory = self._follow(steps)
+                    assert isinstance(graph.checkpointer, YieldingCheckpointer)
+                    self._read = graph.checkpointer.head, memory
+
+    def _follow(self, steps: Iterator[Any]) -> Memory:
+        """Gives the last. Lists show a run's progress from its summary, in whichever process."""
+        memory, pace, summarised = Memory(), Pace(self._workshop.progress), time.monotonic()
+        for state in (state for state in steps if "memory" in state):
+            pace.note(memory := Memory(state["memory"]))
+            if time.monotonic() - summarised > SECONDS_BETWEEN_SUMMARIES:
+                keep(self._store, self._session, None, summarise(memory))
+                summarised = time.monotonic()
+        return memory

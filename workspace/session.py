@@ -1,0 +1,167 @@
+"""Session: the one door to a video's memory, for the command line, the page and scripts."""
+
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from ..backends.asker import Progress
+from ..graph_flow.edit_operations import parse_edit
+from ..graph_flow.edits import Answer, Edit
+from ..graph_flow.nodes import Workshop, silent
+from ..graph_flow.settings import Settings
+from ..memory.answering import Recollection, recall
+from ..memory.errors import ConflictError, InputError
+from ..memory.operations import Configure
+from ..memory.projection import scene_graph
+from ..memory.provenance import LogEntry
+from ..memory.questions import Question, question_for, queue
+from ..memory.record import Json
+from ..memory.scene import SceneGraph
+from ..memory.state import Memory
+from ..storage.store import SessionRow, Store
+from .conflicts import Seen, check_edit
+from .export import Export, export
+from .runner import Runner
+from .status import Status, status_of
+from .summaries import Summary
+
+StoreLike = Store | str | Path | None
+
+
+def _as_store(store: StoreLike) -> Store:
+    return store if isinstance(store, Store) else Store(store)
+
+
+class Session:
+    """A stored session. Any number of these, in any number of processes, may be open at once."""
+
+    def __init__(
+        self, id: str | SessionRow, store: StoreLike = None, *, progress: Progress = silent
+    ) -> None:
+        self.store = _as_store(store)
+        self.id = (self.store.find(id) if isinstance(id, str) else id).id
+        self._runner = Runner(self.id, Workshop(self.store, progress))
+
+    @classmethod
+    def create(
+        cls,
+        video: str | Path,
+        *,
+        graph: str | Path | None = None,
+        settings: Settings | None = None,
+        store: StoreLike = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Make a session without running it. `resume` then does the work."""
+        store, id = _as_store(store), str(uuid4())
+        request = {
+            "video": str(Path(video).expanduser().absolute()),
+            "graph": str(Path(graph).expanduser().absolute()) if graph else None,
+            "settings": (settings or Settings()).to_json(),
+        }
+        store.register(id, request)
+        return cls(id, store, progress=progress)
+
+    @classmethod
+    def all(cls, store: StoreLike = None) -> list[Self]:
+        """The newest first."""
+        store = _as_store(store)
+        return [cls(row, store) for row in store.sessions()]
+
+    def run(self) -> Status:
+        """Build and verify a new session. If its input is refused, no session is left behind."""
+        try:
+            return self.resume()
+        except InputError:
+            if not self.memory.opened:
+                self.delete()
+            raise
+
+    def resume(self) -> Status:
+        """Let the agents finish whatever is left for them, if anything."""
+        self._runner.work()
+        return self.status()
+
+    @property
+    def memory(self) -> Memory:
+        return self._runner.memory()
+
+    @property
+    def settings(self) -> Settings:
+        header = self.memory.header or self.store.find(self.id).request
+        return Settings.checked(header["settings"])
+
+    def configure(self, settings: Settings, *, supervisor: str | None = None) -> None:
+        """Use other settings from now on. What differs is logged."""
+        old, new = self.settings.to_json(), settings.to_json()
+        if not self.memory.opened:
+            self.store.register(self.id, {"settings": new})
+        elif changes := {name: value for name, value in new.items() if value != old[name]}:
+            self.apply(Configure(settings=changes), supervisor=supervisor, wait=False)
+
+    def status(self) -> Status:
+        # Asked first: a run that ends meanwhile must not be taken for one that died.
+        queued = bool(self.store.database.queued([self.id]))
+        working = self.store.is_working(self.id)
+        row, summary = self.store.find(self.id), self.summary()
+        return status_of(row, summary, self.store.usage(self.id), working, queued)
+
+    def summary(self) -> Summary:
+        return self._runner.summary()
+
+    def graph(self) -> SceneGraph:
+        return scene_graph(self.memory)
+
+    def questions(self) -> list[Question]:
+        """The open questions, most useful first."""
+        memory = self.memory
+        return [question_for(memory, claim) for claim in queue(memory)]
+
+    def log(self, claim: str | None = None) -> list[LogEntry]:
+        memory = self.memory
+        entries = memory.log(claim)
+        if claim is not None and not entries:
+            memory.claims.named(claim)
+        return entries
+
+    def ask(self, question: str) -> Recollection:
+        """Answer from the memory as it now stands, with the claims that say so."""
+        if not (memory := self.memory).opened:
+            raise InputError("the session has not read its video yet: resume it first")
+        return recall(memory, question)
+
+    def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
+        return self.apply(Answer(question=question, value=value), supervisor=supervisor)
+
+    def apply(
+        self, edit: Edit | Json, *, supervisor: str | None = None, wait: bool = True
+    ) -> Status:
+        """Store a person's edit, then re-verify what depends on it.
+
+        Without `wait` it returns once the edit is on disk, and leaves the rest to `resume`.
+        """
+        self.record(edit, supervisor=supervisor)
+        return self.resume() if wait else self.status()
+
+    def record(
+        self, edit: Edit | Json, *, supervisor: str | None = None, seen: Seen | None = None
+    ) -> int:
+        """Only store an edit, and give its revision.
+
+        With `seen`, raises ConflictError if what it touches has changed unseen.
+        """
+        edit = parse_edit(edit)
+        with self.store.lock(self.id, "write"):
+            memory = self.memory
+            check_edit(memory, edit, seen or Seen(revision=memory.revision))
+            self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
+            return memory.revision + 1
+
+    def export(self, format: str = "json") -> Export:
+        return export(self.memory, self.store.working_copy(self.id), format)
+
+    def delete(self) -> None:
+        if self.store.is_working(self.id):
+            raise ConflictError(f"session {self.id} is running: stop it first")
+        with self.store.lock(self.id, "work"), self.store.lock(self.id, "write"):
+            self.store.delete(self.id)

@@ -1,0 +1,58 @@
+"""Where a session stands."""
+
+from pathlib import Path
+from typing import Literal
+
+from ..backends.protocols import Usage
+from ..memory.claims import Status as ClaimStatus
+from ..memory.record import Record
+from ..memory.spot_check import SpotCheckResult
+from ..storage.store import SessionRow
+from ..video.container import printable
+from .summaries import Summary
+
+STOPPED = "stopped before it finished"
+
+
+class Status(Record):
+    session: str
+    state: Literal["running", "waiting", "done", "failed"]
+    queued: bool = False
+    """Running, but it still waits for a worker."""
+    revision: int
+    claims: dict[ClaimStatus, int]
+    questions: int
+    probes: int
+    model_calls: int
+    expected_errors: float
+    """How many of the claims that stand are probably wrong."""
+    spot_check: SpotCheckResult | None
+    video: str
+    created: str
+    usage: dict[str, Usage]
+    """By agent."""
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def status_of(
+    row: SessionRow, summary: Summary, usage: dict[str, Usage], working: bool, queued: bool
+) -> Status:
+    state = "waiting" if summary.claims["escalated"] else "done"
+    if summary.unfinished:
+        state = "running" if working or queued else "failed"
+    return Status.model_validate(
+        dict(summary)
+        | {
+            "session": row.id,
+            "state": state,
+            "queued": state == "running" and not working,
+            "questions": summary.claims["escalated"],
+            "probes": sum(spent.probes for spent in usage.values()),
+            "model_calls": sum(spent.calls for spent in usage.values()),
+            "video": printable(Path(Path(row.request["video"]).name)),
+            "created": row.created,
+            "usage": usage,
+            "error": (row.error or STOPPED) if state == "failed" else None,
+        }
+    )
