@@ -1,0 +1,1 @@
+"""Checks of who is who along tracks, as pure functions on arrays."""

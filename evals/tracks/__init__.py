@@ -1,0 +1,1 @@
+"""How well errors in tracks are found and mended."""
