@@ -1,6 +1,6 @@
 """A track as arrays, which is how the checks through time read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ class Path:
     id: str
     label: str
     frames: Ints
-    """Rising, and never empty."""
+    """Rising."""
     boxes: Floats
     """One row of x1, y1, x2, y2 for each frame."""
 
@@ -42,6 +42,14 @@ class Path:
     def index_of(self, frame: int) -> int | None:
         at = int(self.frames.searchsorted(frame))
         return at if at < len(self.frames) and self.frames[at] == frame else None
+
+    def before(self, frame: int) -> Self:
+        at = self.frames.searchsorted(frame)
+        return replace(self, frames=self.frames[:at], boxes=self.boxes[:at])
+
+    def since(self, frame: int) -> Self:
+        at = self.frames.searchsorted(frame)
+        return replace(self, frames=self.frames[at:], boxes=self.boxes[at:])
 
     def boxes_at(self, frames: Ints) -> Floats:
         """Straight between the given boxes, and held still beyond them."""
