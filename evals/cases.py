@@ -15,7 +15,7 @@ from ..formats.files import blaming
 from ..memory.errors import InputError
 from ..memory.geometry import area
 from ..memory.record import Record
-from ..memory.scene import SceneGraph, Track
+from ..memory.scene import Entity, SceneGraph, Track
 from ..video.ingest import outline
 
 MEDIA = {".avi", ".gif", ".jpeg", ".jpg", ".mkv", ".mov", ".mp4", ".png", ".ts", ".webm"}
@@ -43,6 +43,13 @@ class Case:
     complete: bool
     """Whether every entity is labelled. Relations never are: an absent one is no negative."""
     queries: tuple[Query, ...] = ()
+    other_sizes: tuple[Entity, ...] = ()
+    """What `of_size` left out of the truth. It is still in the picture."""
+
+    @property
+    def takes_phantoms(self) -> bool:
+        """Whether it is known where nothing is."""
+        return bool(self.complete and self.truth.video.width and self.truth.video.height)
 
     @property
     def has_boxes(self) -> bool:
@@ -52,7 +59,8 @@ class Case:
         kept = {e.id: e for e in self.truth.entities if e.boxes and fits(e, size)}
         relations = tuple(r for r in self.truth.relations if {r.subject, r.object} <= kept.keys())
         parts = {"entities": tuple(kept.values()), "relations": relations, "claims": ()}
-        return replace(self, truth=self.truth.model_copy(update=parts))
+        others = tuple(e for e in self.truth.entities if e.id not in kept)
+        return replace(self, truth=self.truth.model_copy(update=parts), other_sizes=others)
 
 
 def fits(track: Track, size: Size) -> bool:

@@ -21,12 +21,14 @@ from .cases import Case, Size
 from .judging import Judge, memory_before
 from .seeding import Key, Kind, seed_errors
 
-Start = Literal["constructor", "labels", "relations", "both", "all"]
+Start = Literal["constructor", "labels", "relations", "both", "all", "phantoms", "boxless"]
 SEEDED: dict[Start, tuple[Kind, ...]] = {
     "labels": ("labels",),
     "relations": ("relations",),
     "both": ("labels", "relations"),
     "all": ("labels", "relations", "attributes", "phantoms"),
+    "phantoms": ("phantoms", "strangers"),
+    "boxless": ("strangers", "no boxes"),
 }
 
 

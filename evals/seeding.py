@@ -7,18 +7,16 @@ from typing import Literal, TypeVar
 
 from ..agents.evidence.probes import same_thing
 from ..memory import lexicon
-from ..memory.geometry import covered, rounded, size
 from ..memory.ontology import Ontology
-from ..memory.scene import Attribute, Entity, FrameBox, Relation, SceneGraph
+from ..memory.scene import Attribute, Entity, Relation, SceneGraph
 from .cases import Case
+from .phantoms import stranger, twins
 
-Kind = Literal["labels", "relations", "attributes", "phantoms"]
+Kind = Literal["labels", "relations", "attributes", "phantoms", "strangers", "no boxes"]
 Key = tuple[str, str, str | None]
 """A claim's type, what it is about, and its attribute's name."""
 
 RATE = 0.2
-PHANTOM_RATE = 0.1
-PLACES_TRIED = 30
 # Colours shade into each other, so only one from another family is surely false.
 SHADES = [
     {"black", "gray", "grey", "silver", "white", "dark"},
@@ -35,6 +33,10 @@ class Seeded:
     relations: dict[str, Relation]
     errors: dict[Key, str] = field(default_factory=dict)
     """Which kind of error each wrong claim is."""
+
+    def add_phantom(self, entity: Entity) -> None:
+        self.entities[entity.id] = entity
+        self.errors["exist", entity.id, None] = "phantom object"
 
     def graph(self, truth: SceneGraph) -> SceneGraph:
         parts = tuple(self.entities.values()), tuple(self.relations.values())
@@ -53,7 +55,9 @@ def seed_errors(
         "labels": _swap_labels,
         "relations": _spoil_relations,
         "attributes": _swap_attributes,
-        "phantoms": _add_phantoms,
+        "phantoms": _add_twins,
+        "strangers": _add_strangers,
+        "no boxes": _strip_boxes,
     }
     for kind, seeder in seeders.items():
         if kind in kinds:
@@ -155,26 +159,31 @@ def _swap_attributes(
         target.errors["attr", key, name] = "swapped attribute"
 
 
-def _add_phantoms(
+def _add_twins(
     cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
 ) -> None:
-    """An object like one that is there, where nothing is. Only where the labels are complete."""
     for case, target in zip(cases, seeded, strict=True):
-        width, height = case.truth.video.width, case.truth.video.height
-        if not (case.complete and width and height):
-            continue
-        for model in case.truth.entities:
-            if random.random() >= PHANTOM_RATE:
-                continue
-            seen = model.boxes[len(model.boxes) // 2]
-            across, down = size(seen.box)
-            others = [e.box_near(seen.frame) for e in case.truth.entities]
-            for _ in range(PLACES_TRIED):
-                x, y = random.uniform(0, width - across), random.uniform(0, height - down)
-                box = rounded((x, y, x + across, y + down))
-                if all(max(covered(box, other), covered(other, box)) < 0.1 for other in others):
-                    key = f"{model.id}-twin"
-                    boxes = (FrameBox(frame=seen.frame, box=box),)
-                    target.entities[key] = Entity(id=key, label=model.label, boxes=boxes)
-                    target.errors["exist", key, None] = "phantom object"
-                    break
+        for twin in twins(case, random):
+            target.add_phantom(twin)
+
+
+def _add_strangers(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    for case, target in zip(cases, seeded, strict=True):
+        if phantom := stranger(case, ontology, random):
+            target.add_phantom(phantom)
+
+
+def _strip_boxes(
+    cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
+) -> None:
+    """A list of what is there, as a caption gives it: each label once, and no relations."""
+    for target in seeded:
+        first = {entity.label: entity.id for entity in reversed(target.entities.values())}
+        target.entities = {
+            key: Entity(id=key, label=entity.label)
+            for key, entity in target.entities.items()
+            if key in first.values()
+        }
+        target.relations = {}
