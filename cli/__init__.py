@@ -12,14 +12,23 @@ from .app import app
 
 # In the order of `--help`.
 for commands in (
-    "running",
-    "batching",
-    "inspecting",
-    "supervising",
-    "restructuring",
-    "reviewing",
+    "run",
+    "batch",
+    "worker",
+    "sessions",
+    "questions",
+    "claims",
+    "ask",
+    "log",
+    "edit",
+    "undo",
+    "add",
+    "set_box",
+    "set_span",
+    "merge",
+    "review",
     "exporting",
-    "evaluating",
+    "eval",
 ):
     import_module(f".{commands}", __name__)
 

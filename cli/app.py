@@ -26,6 +26,10 @@ StoreOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+DryRunOption = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Only tell the keyframes, and roughly the requests and time."),
+]
 SupervisorOption = Annotated[
     str | None,
     typer.Option(

@@ -12,7 +12,7 @@ import typer
 from ..memory.errors import InputError
 
 if TYPE_CHECKING:
-    from ..graph_flow.settings import Settings
+    from ..workspace import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,7 @@ class SettingsFlags:
         return values
 
     def settings(self) -> "Settings":
-        from ..graph_flow.settings_sources import load_settings
+        from ..workspace import load_settings
 
         return load_settings(self.config, self.given())
 

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ..memory.errors import BackendError
 from ..memory.questions import question_for, queue, statement
-from ..storage.store import short_id
-from ..workspace.session import Session
-from ..workspace.status import Status
+from ..workspace import Session, Status, short_id
 from .terminal import Bars, command, print_json, say
 
 MOST_LINES = 10
@@ -79,9 +77,14 @@ def _print_corrections(session: Session, since: int) -> None:
     _print_list("Corrected", lines)
 
 
-def print_status(session: Session, status: Status, store: str | None) -> None:
+def state_of(status: Status) -> str:
     state = "queued" if status.queued else status.state
-    say(f"Session {status.session} ({status.video}): {state}", "bold")
+    newer = status.superseded_by
+    return f"{state}, superseded by {short_id(newer)}" if newer else state
+
+
+def print_status(session: Session, status: Status, store: str | None) -> None:
+    say(f"Session {status.session} ({status.video}): {state_of(status)}", "bold")
     claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
     say(f"  claims: {claims or 'none'}")
     say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")

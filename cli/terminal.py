@@ -27,7 +27,7 @@ from rich.progress import (
 from rich.table import Table
 from rich.text import Text
 
-from ..storage.address import without_password
+from ..workspace import without_password
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MOST_FOLDED_ROWS = 200
@@ -108,7 +108,7 @@ class _TimeLeft(ProgressColumn):
 class Bars:
     """Progress on stderr: bars in a terminal, and a line for each task in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_interrupt: str = "Stopped.") -> None:
         self._console = _console(stderr=True)
         self._bars = Progress(
             "{task.description}",
@@ -123,10 +123,10 @@ class Bars:
         self._tasks: dict[str, Task] = {}
         self._lock = threading.Lock()
         self._told_at = time.monotonic()
-        self.on_interrupt = "Stopped."
+        self.on_interrupt = on_interrupt
 
     def __call__(self, name: str, done: float, total: float | None) -> None:
-        from ..workspace.time_left import WHOLE_VIDEO  # Too heavy for `--help`.
+        from ..workspace import WHOLE_VIDEO  # Too heavy for `--help`.
 
         with self._lock:
             if name not in self._tasks:

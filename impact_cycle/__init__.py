@@ -7,10 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .graph_flow import edits
-    from .graph_flow.settings import Settings
     from .memory.errors import BackendError, ConflictError, ImpactCycleError, InputError
-    from .workspace.session import Session
+    from .workspace import Session, Settings, Workspace, edits
+
+_HOMES = {
+    ".memory.errors": ["BackendError", "ConflictError", "ImpactCycleError", "InputError"],
+    ".workspace": ["Session", "Settings", "Workspace", "edits"],
+}
 
 __all__ = [
     "BackendError",
@@ -19,15 +22,13 @@ __all__ = [
     "InputError",
     "Session",
     "Settings",
+    "Workspace",
     "edits",
 ]
 
-_HOMES = {"Session": ".workspace.session", "Settings": ".graph_flow.settings"}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name == "edits":
-        return import_module(".graph_flow.edits", __name__)
-    return getattr(import_module(_HOMES.get(name, ".memory.errors"), __name__), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,70 @@
-"""`Session` for one video and `Workspace` for many: the only door to what lies behind."""
+"""`Session` for one video and `Workspace` for many: the only door to what lies behind.
+
+The page, the command line and the evaluation import only these names. They load on first use, so
+that `impact-cycle --help` does not wait for LangGraph.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_HOMES = {
+    "..backends.asker": ["Progress"],
+    "..graph_flow.edit_operations": ["supervisor_name"],
+    "..graph_flow.models": ["check_usable"],
+    "..graph_flow.settings": ["Settings"],
+    "..graph_flow.settings_sources": ["change_settings", "load_settings"],
+    "..storage.address": ["without_password"],
+    "..storage.database": ["StoreError"],
+    "..storage.store": ["short_id"],
+    ".batch": ["Batch", "Outcome", "Prospect"],
+    ".conflicts": ["Seen"],
+    ".estimate": ["SECONDS_A_REQUEST", "Forecast", "forecast"],
+    ".export": ["FORMATS", "Export"],
+    ".history": ["Line", "Step"],
+    ".loans": ["Asked"],
+    ".one_queue": ["OpenQuestions"],
+    ".refusals": ["Refusal"],
+    ".session": ["Session"],
+    ".status": ["Status"],
+    ".time_left": ["WHOLE_VIDEO"],
+    ".workspace": ["Workspace"],
+}
+
+if TYPE_CHECKING:
+    from ..backends.asker import Progress as Progress
+    from ..graph_flow import edits as edits
+    from ..graph_flow.edit_operations import supervisor_name as supervisor_name
+    from ..graph_flow.models import check_usable as check_usable
+    from ..graph_flow.settings import Settings as Settings
+    from ..graph_flow.settings_sources import change_settings as change_settings
+    from ..graph_flow.settings_sources import load_settings as load_settings
+    from ..storage.address import without_password as without_password
+    from ..storage.database import StoreError as StoreError
+    from ..storage.store import short_id as short_id
+    from .batch import Batch as Batch
+    from .batch import Outcome as Outcome
+    from .batch import Prospect as Prospect
+    from .conflicts import Seen as Seen
+    from .estimate import SECONDS_A_REQUEST as SECONDS_A_REQUEST
+    from .estimate import Forecast as Forecast
+    from .estimate import forecast as forecast
+    from .export import FORMATS as FORMATS
+    from .export import Export as Export
+    from .history import Line as Line
+    from .history import Step as Step
+    from .loans import Asked as Asked
+    from .one_queue import OpenQuestions as OpenQuestions
+    from .refusals import Refusal as Refusal
+    from .session import Session as Session
+    from .status import Status as Status
+    from .time_left import WHOLE_VIDEO as WHOLE_VIDEO
+    from .workspace import Workspace as Workspace
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "edits":
+            return import_module("..graph_flow.edits", __name__)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -15,15 +15,18 @@ from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..graph_flow.settings_sources import change_settings, load_settings
 from ..memory.errors import InputError
-from ..memory.record import Json, Record
+from ..memory.record import Record
 from ..storage.database import StoreError, storable
 from ..storage.store import Store
 from ..video.container import printable
+from . import refusals
 from .batch_plan import Plan, Planner
+from .estimate import Forecast, forecast
 from .failures import Failures, explain
 from .listing import statuses
 from .session import Session
 from .status import Status
+from .successors import supersede
 
 POLL_SECONDS = 1.0
 
@@ -39,6 +42,20 @@ class Outcome(Record):
     state: Literal["running", "waiting", "done", "failed"]
     session: str | None
     status: Status | None
+    error: str | None
+    note: str | None
+
+
+class Prospect(Record):
+    """One file of a dry run."""
+
+    file: str
+    graph: str | None
+    action: Action
+    """What the batch would do."""
+    session: str | None
+    forecast: Forecast | None
+    """Of the whole video, also where a part of it is done."""
     error: str | None
     note: str | None
 
@@ -110,28 +127,74 @@ class Batch:
                     found.append((entry, plan))
         return sorted(found, key=lambda pair: bool(pair[1].known and pair[1].known.error))
 
+    def dry_run(self) -> list[Prospect]:
+        """Reads each video that is not done. It asks no model, and changes no session."""
+        to_do, forecasts = self._to_do(), {}
+        for done, (entry, plan) in enumerate(to_do):
+            self._progress("Videos", done, len(to_do))
+            settings, graph = self._settings, plan.request.get("graph")
+            entry.action = "started"
+            try:
+                if session := self._opened(plan):
+                    settings = change_settings(session.settings, *self._changes)
+                    entry.action = "resumed"
+                found = forecast(entry.video, graph and Path(graph), settings, self._progress)
+                forecasts[entry.video] = found
+            except InputError as error:
+                entry.action, entry.error = "refused", explain(error)
+        return [
+            Prospect(
+                file=self._name(entry),
+                graph=_graph_of(entry),
+                action=entry.action,
+                session=entry.plan.session if entry.plan and entry.plan.known else None,
+                forecast=forecasts.get(entry.video),
+                error=entry.error and _cause(entry, entry.error),
+                note=entry.note,
+            )
+            for entry in self._entries
+        ]
+
+    def _begin(self) -> list[tuple[Entry, Plan]]:
+        """Note what planning has found, in case the batch is stopped, and give what is to do."""
+        if not self._store.database.read_only:
+            errors = {e.video: _cause(e, e.error) for e in self._entries if e.error}
+            refusals.replace_in(self._store, self._folder, errors)
+            plans = {entry.plan.session: entry.plan for entry in self._entries if entry.plan}
+            for id, plan in plans.items():
+                if replaced := [other for other in plan.replaces if other not in plans]:
+                    supersede(self._store, replaced, id)
+        return self._to_do()
+
+    def _refuse(self, entry: Entry, error: str) -> None:
+        entry.action, entry.error = "refused", error
+        if not self._store.database.read_only:
+            refusals.note(self._store, entry.video, _cause(entry, error))
+
+    def _opened(self, plan: Plan) -> Session | None:
+        """The plan's session, if it has read its video."""
+        session = plan.known and Session(plan.known, self._store, progress=self._progress)
+        return session if session and session.memory.opened else None
+
     def _prepare(self, entry: Entry, plan: Plan) -> Session | None:
         """The entry's session, with this batch's settings. None if it is refused."""
         store = self._store
         try:
-            if (
-                plan.known
-                and (session := Session(plan.known, store, progress=self._progress)).memory.opened
-            ):
+            if session := self._opened(plan):
                 # As `resume` does: only what is given here changes.
                 session.configure(change_settings(session.settings, *self._changes))
                 entry.action = "resumed"
                 return session
             store.register(plan.session, plan.request | {"settings": self._settings.to_json()})
         except InputError as error:
-            entry.action, entry.error = "refused", explain(error)
+            self._refuse(entry, explain(error))
             return None
         entry.action = "started"
         return Session(plan.session, store, progress=self._progress)
 
-    def run_here(self, on_each: Callable[[Outcome], None]) -> None:
+    def run(self, on_each: Callable[[Outcome], None] = lambda outcome: None) -> None:
         """In one process, which loads the models once."""
-        to_do, failures = self._to_do(), Failures()
+        to_do, failures = self._begin(), Failures()
         if to_do:
             check_usable(self._settings)
         for done, (entry, plan) in enumerate(to_do):
@@ -149,9 +212,11 @@ class Batch:
                     return
 
     def enqueue(self) -> None:
+        """For workers, which need a PostgreSQL store."""
+        self._store.require_shared()
         from ..storage.postgres.job_queue import enqueue
 
-        to_do = self._to_do()
+        to_do = self._begin()
         for done, (entry, plan) in enumerate(to_do, 1):
             if session := self._prepare(entry, plan):
                 enqueue(self._store, session.id)
@@ -174,7 +239,7 @@ class Batch:
     def _drop_if_unread(self, entry: Entry, status: Status) -> None:
         """As with `run`, input that is refused leaves no session behind."""
         if status.state == "failed" and not status.revision:
-            entry.action, entry.error = "refused", status.error
+            self._refuse(entry, str(status.error))
             with suppress(InputError):  # Another batch has deleted it, or taken it up again.
                 Session(status.session, self._store).delete()
 
@@ -185,17 +250,29 @@ class Batch:
         ]
 
     def _outcome(self, entry: Entry, status: Status | None) -> Outcome:
-        request: Json = entry.plan.request if entry.plan else {}
         error = entry.error or (status.error if status else "not started")
         earlier = entry.plan and entry.plan.known and entry.plan.known.error
         again = f"it failed before: {earlier}" if earlier and status and status.queued else None
         return Outcome(
-            file=printable(entry.video.relative_to(self._folder)),
-            graph=request.get("graph") and printable(Path(request["graph"])),
+            file=self._name(entry),
+            graph=_graph_of(entry),
             action=entry.action,
             state=status.state if status else "failed",
             session=status and status.session,
             status=status,
-            error=error and storable(error.removeprefix(f"{printable(entry.video)}: ")),
+            error=error and _cause(entry, error),
             note=again or entry.note,
         )
+
+    def _name(self, entry: Entry) -> str:
+        return printable(entry.video.relative_to(self._folder))
+
+
+def _graph_of(entry: Entry) -> str | None:
+    graph = entry.plan.request.get("graph") if entry.plan else None
+    return printable(Path(graph)) if graph else None
+
+
+def _cause(entry: Entry, error: str) -> str:
+    """Without the video's path, which stands beside it."""
+    return storable(error.removeprefix(f"{printable(entry.video)}: "))

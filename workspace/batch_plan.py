@@ -27,6 +27,8 @@ class Plan:
     """What tells a later batch that these are the same files."""
     known: SessionRow | None
     note: str | None = None
+    replaces: tuple[str, ...] = ()
+    """The video's sessions that have other annotations, or none."""
 
 
 def fingerprint(video: Path) -> str:
@@ -82,14 +84,14 @@ class Planner:
             )
         )
         same = [row for row in here + moved if _same_video(row, video, request["fingerprint"])]
-        known = next(
-            (row for row in same if not graph or self._same_graph(row, graph, video)), None
-        )
+        fitting = [row for row in same if not graph or self._same_graph(row, graph, video)]
+        known = fitting[0] if fitting else None
+        replaces = tuple(row.id for row in same if row not in fitting)
         if graph:
             request |= {"graph": str(graph), "graph_fingerprint": self._whole_file(graph)}
         if known:
             self._taken.add(known.id)
-            return Plan(known.id, request, known)
+            return Plan(known.id, request, known, replaces=replaces)
         check_readable(video)
         part = graph and _own_part(graph, video)
         # Two batches that meet the same files at once make one session of them.
@@ -98,7 +100,7 @@ class Planner:
         if earlier := same or here:
             what = "annotations are new" if same else "video has changed"
             note = f"the {what} since session {short_id(earlier[0].id)}, which is kept"
-        return Plan(id, {"graph": None, "part_fingerprint": part} | request, None, note)
+        return Plan(id, {"graph": None, "part_fingerprint": part} | request, None, note, replaces)
 
     def _same_graph(self, row: SessionRow, graph: Path, video: Path) -> bool:
         request = row.request

@@ -12,6 +12,7 @@ from ..backends.hosted.request import PICTURES_PER_REQUEST
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..graph_flow.first_write import open_session
+from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..memory.record import Record
 from ..memory.scene import Keyframe
@@ -19,7 +20,8 @@ from ..memory.state import Memory
 from ..video.container import printable
 
 # Seconds, for the default local models on two cores. A hosted request's time is an assumption.
-DETECTION, CROP, SCENE, CAPTION, REQUEST = 3.5, 2.2, 3.3, 5.0, 5.0
+DETECTION, CROP, SCENE, CAPTION = 3.5, 2.2, 3.3, 5.0
+SECONDS_A_REQUEST = 5.0
 USUAL_CLAIMS, CROWDED_CLAIMS = 8, 40
 """What a keyframe adds, which only the detector can really tell."""
 CLAIMS_A_SUBJECT = 2.5
@@ -44,7 +46,7 @@ def _asking(settings: Settings, role: str, looks: float, questions: float, each:
     if not settings.is_hosted(role):
         return Cost(0, math.ceil(looks), looks * each)
     requests = math.ceil(questions / settings.questions_per_request)
-    return Cost(requests, 0, math.ceil(requests / settings.concurrency) * REQUEST)
+    return Cost(requests, 0, math.ceil(requests / settings.concurrency) * SECONDS_A_REQUEST)
 
 
 def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
@@ -55,7 +57,7 @@ def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     detecting = Cost(0, keyframes, keyframes * DETECTION)
     if settings.is_hosted(role) and not settings.detector:
         at_once = min(FRAMES_AT_ONCE, settings.concurrency)
-        detecting = Cost(keyframes, 0, math.ceil(keyframes / at_once) * REQUEST)
+        detecting = Cost(keyframes, 0, math.ceil(keyframes / at_once) * SECONDS_A_REQUEST)
     subjects = claims / CLAIMS_A_SUBJECT
     described = min(subjects / 2, method.described_per_keyframe * keyframes)
     pairs = min(subjects / 2, method.pairs_per_keyframe * keyframes)
@@ -118,7 +120,9 @@ class Forecast(Record):
     warnings: tuple[str, ...]
 
 
-def forecast(video: Path, graph: Path | None, settings: Settings, progress: Progress) -> Forecast:
+def forecast(
+    video: Path, graph: Path | None, settings: Settings, progress: Progress = silent
+) -> Forecast:
     """Reads the whole video, since the keyframes depend on it. Writes nothing."""
     began, settings = time.monotonic(), settings.pinned()
     video, graph = video.expanduser(), graph and graph.expanduser()

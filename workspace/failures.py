@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from ..memory.errors import BackendError, ImpactCycleError, InputError
@@ -24,19 +25,26 @@ class Failures:
 
     def work_on(self, session: Session) -> Exception | None:
         """Let the agents finish. Gives what stopped them, if anything did."""
-        try:
-            session.resume()
-        except StoreError:
-            raise
-        except Exception as error:
-            if not isinstance(error, ImpactCycleError | OSError | sqlite3.Error):
-                logging.getLogger(__name__).exception("the agents failed on %s", session.id)
-            if not _is_its_own(session, error):
-                self._count += 1
+        if (error := failure_of(session)) is None:
+            self._count = 0
+        elif not _is_its_own(session, error):
+            self._count += 1
+        return error
+
+
+def failure_of(session: Session) -> Exception | None:
+    """Resume it, for a caller that goes on whatever happens. Only StoreError is raised."""
+    try:
+        session.resume()
+    except StoreError:
+        raise
+    except Exception as error:
+        if not isinstance(error, ImpactCycleError | OSError | sqlite3.Error):
+            logging.getLogger(__name__).exception("the agents failed on %s", session.id)
+        with suppress(sqlite3.Error):
             session.store.set_error(session.id, explain(error))
-            return error
-        self._count = 0
-        return None
+        return error
+    return None
 
 
 def explain(error: Exception) -> str:

@@ -1,5 +1,7 @@
-"""Many sessions at once: where each stands, and one queue of all their questions."""
+"""Many sessions at once: finding them, naming them, and where each stands."""
 
+import json
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,8 +11,10 @@ from typing import NamedTuple
 from ..memory.errors import InputError
 from ..memory.lexicon import plain
 from ..storage.store import SessionRow, Store
+from ..video.container import printable
 from .session import Session
 from .status import Status, status_of
+from .successors import successors_of
 from .summaries import Summary, kept, outdated, ranked
 
 Opener = Callable[[str], Session]
@@ -25,7 +29,7 @@ class Waiting(NamedTuple):
     first: list[Asked]
 
 
-def _summaries(
+def current_summaries(
     store: Store, sessions: list[str], opener: Opener | None
 ) -> tuple[dict[str, Summary], set[str]]:
     """And which are at work. Those are shown as their run last told, and not read each time."""
@@ -51,16 +55,16 @@ def statuses(
 ) -> list[Status]:
     ids = [row.id for row in rows]
     queued = store.database.queued(ids)
-    summaries, working = _summaries(store, ids, opener)
-    usage = store.usages(ids)
+    summaries, working = current_summaries(store, ids, opener)
+    usage, successors = store.usages(ids), successors_of(store, ids)
     return [
-        status_of(row, summaries[row.id], usage[row.id], row.id in working, row.id in queued)
+        status_of(row, summaries[id], usage[id], id in working, id in queued, successors.get(id))
         for row in rows
-        if row.id in summaries
+        if (id := row.id) in summaries
     ]
 
 
-def search(store: Store, words: str, limit: int | None) -> list[SessionRow]:
+def matching(store: Store, words: str, limit: int | None) -> list[SessionRow]:
     """The newest whose video's name or whose id holds the words."""
     if not (words := plain(words)):
         return store.sessions(limit=limit)
@@ -68,11 +72,47 @@ def search(store: Store, words: str, limit: int | None) -> list[SessionRow]:
     return [r for r in rows if words in plain(f"{Path(r.request['video']).name} {r.id}")][:limit]
 
 
+search = matching
+
+
+class VideoNames:
+    """A session's video never changes, so each is looked up once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: tuple[dict[str, str], dict[str, str]] = {}, {}
+
+    def by_session(self) -> dict[str, str]:
+        ids = [id for (id,) in self._store.execute("SELECT id FROM sessions")]
+        paths, names = self._known
+        if paths.keys() != set(ids):
+            query = "SELECT id, request FROM sessions WHERE id IN ({})"
+            new = self._store.select_for([id for id in ids if id not in paths], query)
+            paths = {id: paths[id] for id in ids if id in paths} | {
+                id: printable(Path(json.loads(request)["video"])) for id, request in new
+            }
+            short = shortest_endings(set(paths.values()))
+            names = {id: short[path] for id, path in paths.items()}
+            self._known = paths, names
+        return dict(names)
+
+
+def shortest_endings(paths: Collection[str]) -> dict[str, str]:
+    """Each file's name, with as many of its folders as tell it from the others."""
+    parts = {path: Path(path).parts for path in paths}
+    endings = {path: [own[-n:] for n in range(1, len(own) + 1)] for path, own in parts.items()}
+    shared = Counter(ending for own in endings.values() for ending in own)
+    return {
+        path: Path(*next((e for e in own if shared[e] == 1), parts[path])).as_posix()
+        for path, own in endings.items()
+    }
+
+
 def waiting(
     store: Store, limit: int, skipped: Collection[Asked] = (), opener: Opener | None = None
 ) -> Waiting:
     """The most useful questions of all, with those that were `skipped` last, in that order."""
-    _summaries(store, outdated(store), opener)
+    current_summaries(store, outdated(store), opener)
     # Among equals the oldest session comes first, so that a person stays with one video.
     rows = store.execute(
         """SELECT session, questions FROM summaries JOIN sessions ON sessions.id = session
@@ -81,7 +121,7 @@ def waiting(
     turn = {asked: at for at, asked in enumerate(skipped, 1)}
     passed = {session for session, _ in turn}
     near = [session for session, _ in rows[: limit + len(passed)]]
-    summaries, _ = _summaries(store, near, opener)
+    summaries, _ = current_summaries(store, near, opener)
     found: list[tuple[Asked, float]] = []
     for id in (id for id in near if id in summaries):
         leading = list(summaries[id].leading)

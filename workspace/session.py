@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from ..backends.asker import Progress
+from ..backends.asker import Asker, Progress
 from ..graph_flow.edit_operations import parse_edit
 from ..graph_flow.edits import Answer, Edit
-from ..graph_flow.nodes import Workshop, silent
+from ..graph_flow.nodes import Workshop, open_copy, silent
 from ..graph_flow.settings import Settings
 from ..memory.answering import Recollection, recall
 from ..memory.errors import ConflictError, InputError
@@ -19,16 +19,19 @@ from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
 from ..storage.store import SessionRow, Store
+from ..video.working_copy import WorkingCopy
 from .conflicts import Seen, check_edit
 from .export import Export, export
+from .history import Step, step_at, steps, steps_undone_by, undoable_step
 from .runner import Runner
 from .status import Status, status_of
+from .successors import successors_of
 from .summaries import Summary
 
 StoreLike = Store | str | Path | None
 
 
-def _as_store(store: StoreLike) -> Store:
+def as_store(store: StoreLike) -> Store:
     return store if isinstance(store, Store) else Store(store)
 
 
@@ -38,9 +41,10 @@ class Session:
     def __init__(
         self, id: str | SessionRow, store: StoreLike = None, *, progress: Progress = silent
     ) -> None:
-        self.store = _as_store(store)
+        self.store = as_store(store)
         self.id = (self.store.find(id) if isinstance(id, str) else id).id
-        self._runner = Runner(self.id, Workshop(self.store, progress))
+        self._workshop = Workshop(self.store, progress)
+        self._runner = Runner(self.id, self._workshop)
 
     @classmethod
     def create(
@@ -53,7 +57,7 @@ class Session:
         progress: Progress = silent,
     ) -> Self:
         """Make a session without running it. `resume` then does the work."""
-        store, id = _as_store(store), str(uuid4())
+        store, id = as_store(store), str(uuid4())
         request = {
             "video": str(Path(video).expanduser().absolute()),
             "graph": str(Path(graph).expanduser().absolute()) if graph else None,
@@ -65,7 +69,7 @@ class Session:
     @classmethod
     def all(cls, store: StoreLike = None) -> list[Self]:
         """The newest first."""
-        store = _as_store(store)
+        store = as_store(store)
         return [cls(row, store) for row in store.sessions()]
 
     def run(self) -> Status:
@@ -104,7 +108,8 @@ class Session:
         queued = bool(self.store.database.queued([self.id]))
         working = self.store.is_working(self.id)
         row, summary = self.store.find(self.id), self.summary()
-        return status_of(row, summary, self.store.usage(self.id), working, queued)
+        successor = successors_of(self.store, [self.id]).get(self.id)
+        return status_of(row, summary, self.store.usage(self.id), working, queued, successor)
 
     def summary(self) -> Summary:
         return self._runner.summary()
@@ -124,11 +129,47 @@ class Session:
             memory.claims.named(claim)
         return entries
 
+    def history(
+        self,
+        limit: int = 50,
+        before: int | None = None,
+        claim: str | None = None,
+        decisions_only: bool = False,
+    ) -> list[Step]:
+        """The log in words, the newest revision first."""
+        return steps(self.memory, limit, before, claim, decisions_only)
+
+    def step(self, revision: int) -> Step:
+        return step_at(self.memory, revision)
+
+    def undoable(self) -> Step | None:
+        """What an undo would take back."""
+        return undoable_step(self.memory)
+
+    def undone_by(self, revision: int) -> list[Step]:
+        """The people's edits that this revision took back, the newest first."""
+        return steps_undone_by(self.memory, revision)
+
     def ask(self, question: str) -> Recollection:
         """Answer from the memory as it now stands, with the claims that say so."""
+        return recall(self._opened_memory(), question)
+
+    def _opened_memory(self) -> Memory:
         if not (memory := self.memory).opened:
             raise InputError("the session has not read its video yet: resume it first")
-        return recall(memory, question)
+        return memory
+
+    @property
+    def source(self) -> Path:
+        """Where the video was when the session began. It may have moved since."""
+        return Path(self.store.find(self.id).request["video"])
+
+    def working_copy(self) -> WorkingCopy:
+        return open_copy(self.store.working_copy(self.id), self._opened_memory().footage)
+
+    def asker(self, role: str) -> Asker | None:
+        """An agent's models, for questions that are no part of the session and are not counted."""
+        return self._workshop.asker(self.id, role, self._opened_memory(), lambda usage: None)
 
     def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
         return self.apply(Answer(question=question, value=value), supervisor=supervisor)

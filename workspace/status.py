@@ -28,6 +28,10 @@ class Status(Record):
     """How many of the claims that stand are probably wrong."""
     spot_check: SpotCheckResult | None
     video: str
+    path: str
+    """Where the video was when the session began."""
+    superseded_by: str | None = None
+    """The session that a batch made of the same video with other annotations."""
     created: str
     usage: dict[str, Usage]
     """By agent."""
@@ -36,7 +40,12 @@ class Status(Record):
 
 
 def status_of(
-    row: SessionRow, summary: Summary, usage: dict[str, Usage], working: bool, queued: bool
+    row: SessionRow,
+    summary: Summary,
+    usage: dict[str, Usage],
+    working: bool,
+    queued: bool,
+    successor: str | None,
 ) -> Status:
     state = "waiting" if summary.claims["escalated"] else "done"
     if summary.unfinished:
@@ -51,6 +60,8 @@ def status_of(
             "probes": sum(spent.probes for spent in usage.values()),
             "model_calls": sum(spent.calls for spent in usage.values()),
             "video": printable(Path(Path(row.request["video"]).name)),
+            "path": printable(Path(row.request["video"])),
+            "superseded_by": successor,
             "created": row.created,
             "usage": usage,
             "error": (row.error or STOPPED) if state == "failed" else None,

@@ -1,4 +1,4 @@
-"""Commands that measure and calibrate."""
+"""`eval` and `calibrate`."""
 
 from pathlib import Path
 from typing import Annotated

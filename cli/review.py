@@ -1,4 +1,4 @@
-"""The review command."""
+"""`review`: the review page."""
 
 import os
 import sys

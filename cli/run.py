@@ -1,11 +1,11 @@
-"""Commands that set the agents to work."""
+"""`run` and `resume`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
+from .app import DryRunOption, JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .settings_options import SettingsFlags, with_settings
 
 
@@ -16,12 +16,7 @@ def run(
     graph: Annotated[Path | None, typer.Option(help="Start from these annotations.")] = None,
     *,
     flags: SettingsFlags,
-    dry_run: Annotated[
-        bool,
-        typer.Option(
-            "--dry-run", help="Only tell the keyframes, and roughly the requests and time."
-        ),
-    ] = False,
+    dry_run: DryRunOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -29,8 +24,8 @@ def run(
 
     The models are local unless you choose a hosted backend, which is sent pictures of the video.
     """
-    from ..workspace.session import Session
-    from .forecasting import tell_forecast
+    from ..workspace import Session
+    from .dry_run import tell_forecast
     from .summary import work
 
     settings = flags.settings()
@@ -62,10 +57,7 @@ def resume(
 
     It keeps its settings, except for those that you give here. The change is logged.
     """
-    from ..graph_flow.models import check_usable
-    from ..graph_flow.settings_sources import change_settings
-    from ..workspace.session import Session
-    from ..workspace.status import Status
+    from ..workspace import Session, Status, change_settings, check_usable
     from .summary import work
 
     def go_on(opened: Session) -> Status:

@@ -1,4 +1,4 @@
-"""Commands for many videos."""
+"""`batch`: every video of a folder."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..memory.errors import ImpactCycleError
-from .app import JsonOption, StoreOption, app
+from .app import DryRunOption, JsonOption, StoreOption, app
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, command, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from ..workspace.batch import Outcome
+    from ..workspace import Outcome
 
 
 @app.command()
@@ -30,6 +30,7 @@ def batch(
     ] = False,
     *,
     flags: SettingsFlags,
+    dry_run: DryRunOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -37,32 +38,42 @@ def batch(
 
     With a PostgreSQL store the videos are only queued, and `worker` runs them.
     """
-    from ..formats.annotations import parsing_once
-    from ..storage.store import Store
-    from ..workspace.batch import Batch
+    from ..workspace import Workspace
+    from .dry_run import tell_prospects
 
-    opened = Store(store)
-    with Bars() as bars, parsing_once():
-        bars.on_interrupt = "Stopped. Nothing is lost: the same command goes on."
-        work = Batch(folder, graphs, opened, flags.config, flags.given(), bars)
+    bars = Bars("Stopped. Nothing is lost: the same command goes on.")
+    workspace = Workspace(store, progress=bars)
+    given = workspace.batch(folder, graphs=graphs, settings=flags.given(), config=flags.config)
+    with bars, given as work:
         for warning in work.warnings:
             say(f"warning: {warning}", "yellow", stderr=True)
-        if not opened.shared:
-            work.run_here(lambda done: say(f"{done.file}: {_state(done)}", stderr=True))
+        if dry_run:
+            prospects = work.dry_run()
+        elif not workspace.shared:
+            work.run(lambda done: say(f"{done.file}: {_state(done)}", stderr=True))
         else:
             work.enqueue()
             if wait:
                 say(f"Start workers with: {command('worker', store=store)}", stderr=True)
                 work.wait()
-        outcomes = work.outcomes()
+    if dry_run:
+        tell_prospects(prospects, as_json)
+        return
+    outcomes = work.outcomes()
     if as_json:
         print_json([outcome.to_json() for outcome in outcomes])
     else:
         _print_outcomes(outcomes, store)
-    if work.stopped:
-        raise ImpactCycleError(
-            f"several videos in a row failed, so the batch stopped: {work.stopped}"
-        )
+    _report_what_is_left(outcomes, work.stopped)
+
+
+def _report_what_is_left(outcomes: list["Outcome"], stopped: str | None) -> None:
+    """On stderr and in the exit code, for a script that reads no table."""
+    if running := sum(outcome.state == "running" for outcome in outcomes):
+        why = "they are queued, or another process is at work on them"
+        say(f"{running} of {len(outcomes)} files are not finished: {why}", stderr=True)
+    if stopped:
+        raise ImpactCycleError(f"several videos in a row failed, so the batch stopped: {stopped}")
     if failed := sum(outcome.state == "failed" for outcome in outcomes):
         raise ImpactCycleError(f"{failed} of {len(outcomes)} files failed")
 
@@ -74,7 +85,7 @@ def _state(outcome: "Outcome") -> str:
 
 
 def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
-    from ..storage.store import short_id
+    from ..workspace import short_id
 
     def row(outcome: "Outcome") -> list[object]:
         status = outcome.status
@@ -83,7 +94,10 @@ def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
             counts = [sum(status.claims.values()), status.questions, status.model_calls]
         action = outcome.action if outcome.action in ("skipped", "resumed") else None
         error = outcome.error if outcome.action != "not_started" else None
-        notes = "; ".join(filter(None, [action, error, outcome.note]))
+        unverified = status.claims["unverified"] if status and status.state != "running" else 0
+        left = f"{unverified} claim(s) unverified" if unverified and not error else None
+        warnings = status.warnings if status else ()
+        notes = "; ".join(filter(None, [action, error, outcome.note, left, *warnings]))
         session = status and short_id(status.session)
         return [outcome.file, session, _state(outcome), *counts, notes]
 
@@ -100,49 +114,3 @@ def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
         say(f"Answer the {questions} question(s): {command('review', store=store)}")
     if states["done"] or states["waiting"]:
         say(f"Export them: {command('export', '--all', '-o', 'exported/', store=store)}")
-
-
-@app.command()
-def worker(
-    until_empty: Annotated[
-        bool, typer.Option("--until-empty", help="Stop when no video is queued or running.")
-    ] = False,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Run the videos that `batch` has queued in a PostgreSQL store, one at a time.
-
-    Start as many as you like, on machines that share the database, the videos and the media folder.
-    """
-    import asyncio
-    import os
-    import signal
-
-    from ..storage.store import Store
-
-    opened = Store(store)
-    opened.require_shared()
-    from ..workspace.worker import Worker
-
-    working = Worker(opened, lambda line: say(line, stderr=True))
-
-    def stop(*_: object) -> None:
-        for name in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(name, lambda *_: os._exit(130))
-        say("Stopping after the video in hand. Ctrl-C again leaves it to another.", stderr=True)
-        working.stop()
-
-    async def serve() -> None:
-        loop = asyncio.get_running_loop()
-        for name in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(name, lambda *_: loop.call_soon_threadsafe(stop))
-        await working.run(until_empty)
-
-    say(f"Working for {opened.database.name}", stderr=True)
-    # psycopg cannot use the event loop that is usual on Windows.
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(serve())
-    if as_json:
-        print_json({"finished": working.finished, "failed": working.failed})
-    else:
-        say(f"{len(working.finished)} video(s) finished, {len(working.failed)} failed.")

@@ -1,0 +1,39 @@
+"""What the commands that make an edit share."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from ..memory.errors import InputError
+
+ClaimId = Annotated[str, typer.Argument(metavar="CLAIM", help="A claim's id: see `claims`.")]
+EntityId = Annotated[str, typer.Argument(metavar="ENTITY", help="An entity's id.")]
+RelationId = Annotated[str, typer.Argument(metavar="RELATION", help="A relation's id.")]
+Frame = Annotated[int, typer.Argument(metavar="FRAME", help="A frame's number, from 0.")]
+NewOption = Annotated[
+    bool, typer.Option("--new", help="Add the value to the ontology if it is missing.")
+]
+BOX = "x1,y1,x2,y2 in pixels."
+
+
+def corners(box: str) -> list[str]:
+    """Also as `questions` prints it, or as it stands in a graph file."""
+    numbers = re.findall(r"[^\s,\[\]()]+", box)
+    if len(numbers) != 4:
+        raise InputError(f"{box!r} is not a box: give {BOX.removesuffix('.')}")
+    return numbers
+
+
+def apply_edit(
+    session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
+) -> None:
+    from ..workspace import Session
+    from .summary import work
+
+    work(
+        lambda bars: Session(session, store, progress=bars),
+        lambda opened: opened.apply(edit, supervisor=supervisor),
+        store,
+        as_json,
+    )

@@ -1,0 +1,198 @@
+"""The log as a person reads it: one step for each revision, in plain words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+
+from ..contracts.authority import VERIFIERS
+from ..memory.operations.history import NOT_UNDONE, undoable_revision
+from ..memory.questions import statement
+from ..memory.record import Json, Record
+from ..memory.state import Memory
+
+MOST_LINES = 40
+VERBS = {
+    "initialise": "found",
+    "evidence": "examined",
+    "propose": "proposed",
+    "accept": "accepted",
+    "reject": "rejected",
+    "rewrite": "corrected",
+    "escalate": "asked about",
+    "schedule": "sent for checking",
+    "lock": "locked",
+    "unlock": "unlocked",
+    "add_entity": "added",
+    "add_attribute": "added",
+    "add_relation": "added",
+    "reverse": "reversed",
+}
+
+
+class Line(Record):
+    claim: str | None
+    operation: str
+    text: str
+    reason: str
+
+
+class Step(Record):
+    revision: int
+    time: str
+    actor: str
+    by_person: bool
+    model: str | None
+    summary: str
+    claim: str | None
+    """The claim that it is mainly about."""
+    counts: dict[str, int]
+    """How many claims each operation touched."""
+    lines: tuple[Line, ...]
+    """The first few."""
+
+
+def steps(
+    memory: Memory,
+    limit: int,
+    before: int | None = None,
+    claim: str | None = None,
+    decisions_only: bool = False,
+) -> list[Step]:
+    """The newest first."""
+    entries = (
+        entry
+        for entry in reversed(memory.stored["log"])
+        if (before is None or entry["revision"] < before)
+        and (not decisions_only or entry["role"] not in VERIFIERS)
+        and (claim is None or _touches(entry, claim))
+    )
+    groups = groupby(entries, lambda entry: (entry["revision"], entry["operation"] == "refused"))
+    return [_step(memory, list(group)[::-1], claim) for _, group in islice(groups, limit)]
+
+
+def step_at(memory: Memory, revision: int) -> Step:
+    log = memory.stored["log"]
+    entries = [e for e in log if e["revision"] == revision and e["operation"] != "refused"]
+    return _step(memory, entries, None)
+
+
+def undoable_step(memory: Memory) -> Step | None:
+    revision = undoable_revision(memory)
+    return None if revision is None else step_at(memory, revision)
+
+
+def steps_undone_by(memory: Memory, revision: int) -> list[Step]:
+    """Edits that an earlier undo or roll-back had already taken back are not among them."""
+    edits: dict[int, tuple[int, ...]] = {0: ()}
+    """After each of the people's revisions, which of their edits stand."""
+    before = after = edits[0]
+    for entry in memory.stored["log"]:
+        at, operation = entry["revision"], entry["operation"]
+        by_person = entry["role"] == "human_supervisor" and operation not in NOT_UNDONE
+        if by_person and at <= revision and at not in edits:
+            before, after = after, (*after, at)
+            if operation in ("undo", "rollback"):
+                target = entry["effects"][0]["after"]
+                after = edits[max(earlier for earlier in edits if earlier <= target)]
+                after += (at,) * (operation == "rollback")
+            edits[at] = after
+    gone = set(before) - set(after) if revision in edits else set()
+    return [step_at(memory, at) for at in sorted(gone, reverse=True)]
+
+
+def _touches(entry: Json, claim: str) -> bool:
+    return any(effect.get("claim") == claim for effect in entry["effects"])
+
+
+def _step(memory: Memory, entries: list[Json], claim: str | None) -> Step:
+    first, by_person = entries[0], entries[0]["role"] == "human_supervisor"
+    counts: Counter[str] = Counter()
+    for entry in entries:
+        counts[_kind(entry)] += len({effect.get("claim") for effect in entry["effects"]})
+    # What changes the graph is what a person looks for first.
+    entries = sorted(entries, key=lambda e: e is not first if by_person else _keeps_graph(e))
+    lines = tuple(islice((n for e in entries for n in _lines(memory, e, claim)), MOST_LINES))
+    summary = lines[0].text if lines else first["operation"]
+    if len(lines) > 1 and (not by_person or first["operation"] in ("schedule", "escalate")):
+        most, *others = (f"{VERBS.get(kind, kind)} {n}" for kind, n in counts.most_common())
+        summary = ", ".join([f"{most} claim{'s' * (max(counts.values()) > 1)}", *others])
+    return Step(
+        revision=first["revision"],
+        time=first["time"],
+        actor=first["actor"].removeprefix("human:"),
+        by_person=by_person,
+        model=first["model"],
+        summary=summary,
+        claim=lines[0].claim if lines else None,
+        counts=counts,
+        lines=lines,
+    )
+
+
+def _keeps_graph(entry: Json) -> bool:
+    return entry["operation"] not in ("rewrite", "reject")
+
+
+def _kind(entry: Json) -> str:
+    """Scheduling also takes a claim off, when the agents give up on it."""
+    dues = [after.get("due") for _, _, _, after in entry["changes"] if after]
+    gave_up = entry["operation"] == "schedule" and 0 in dues
+    return "left unverified" if gave_up else str(entry["operation"])
+
+
+def _lines(memory: Memory, entry: Json, only: str | None) -> Iterator[Line]:
+    operation, told = _kind(entry), set()
+    if headline := _headline(memory, entry):
+        about = next((e["claim"] for e in entry["effects"] if "claim" in e), None)
+        yield Line(claim=about, operation=operation, text=headline, reason=entry["reason"])
+        return
+    for effect in entry["effects"]:
+        key = effect.get("claim")
+        if key in told or (only and key != only):
+            continue
+        told.add(key)
+        text = f"{VERBS.get(operation, operation)} {_said(memory, key, effect.get('after'))}"
+        if operation == "rewrite" and effect["before"] != effect["after"]:
+            text = f"corrected to {_said(memory, key, effect['after'])} (was {effect['before']})"
+        reason = effect.get("reason") or entry["reason"]
+        yield Line(claim=key, operation=operation, text=text, reason=reason)
+
+
+def _said(memory: Memory, key: str, value: object) -> str:
+    """With the value that the claim had then. One that was taken back has only its id."""
+    if key not in memory.claims:
+        return f"{key} ({value})"
+    then = {"value": value} if isinstance(value, str) else {}
+    return f"“{statement(memory, memory.claims[key].model_copy(update=then))}”"
+
+
+def _headline(memory: Memory, entry: Json) -> str | None:
+    """For operations that one sentence tells better than a list of claims."""
+    effect: Json = next(iter(entry["effects"]), {})
+    before, after = effect.get("before"), effect.get("after")
+    entity = next((key for table, key, *_ in entry["changes"] if table == "entities"), "an entity")
+    match entry["operation"]:
+        case "open":
+            return "read the video"
+        case "refused":
+            return f"was refused: {entry['reason']}"
+        case "configure":
+            return f"changed the settings: {', '.join(effect['after'])}"
+        case "undo":
+            return f"undid revision {effect['after'] + 1}"
+        case "rollback":
+            return f"rolled back to revision {after}"
+        case "add_entity":
+            return f"added {entity}: {entry['effects'][1]['after']}"
+        case "set_box":
+            return f"set the box of {entity} on frame {effect['after']['frame']}"
+        case "remove_box":
+            return f"removed the box of {entity} from frame {effect['after']['frame']}"
+        case "set_span":
+            span = " to ".join(map(str, effect["after"]))
+            return f"set frames {span}: {_said(memory, effect['claim'], after)}"
+        case "merge":
+            return f"merged {before} into {after}"
+        case "split":
+            return f"split {effect['after'][1]} off {before}"
+    return None

@@ -1,0 +1,124 @@
+"""The open questions of all sessions as one queue, which several people can share."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..memory.errors import InputError
+from ..memory.questions import queue
+from ..storage.store import Store
+from . import loans
+from .listing import Opener, current_summaries
+from .loans import Asked
+from .successors import SUPERSEDED
+from .summaries import outdated, ranked
+
+MOST_LENT = 4
+CANDIDATES = 20
+"""How far down the queue to look for questions about objects that nobody else is asked about."""
+
+
+class OpenQuestions(NamedTuple):
+    total: int
+    sessions: int
+    """How many have open questions."""
+    first: list[Asked]
+    with_others: int = 0
+    """How many are lent to other reviewers."""
+
+
+@dataclass
+class OneQueue:
+    store: Store
+    opener: Opener
+    only: str | None
+    """The one session to take questions from, if not all."""
+    skipped: Sequence[Asked]
+
+    def first(self, limit: int, withheld: Collection[Asked] = ()) -> OpenQuestions:
+        if self.only:
+            return self._of_one(self.only, limit, withheld)
+        current_summaries(self.store, outdated(self.store), self.opener)
+        # Among equals the oldest session comes first, so that a person stays with one video.
+        rows = self.store.execute(
+            f"""SELECT session, questions FROM summaries JOIN sessions ON sessions.id = session
+            WHERE questions > 0 AND session NOT IN ({SUPERSEDED})
+            ORDER BY priority DESC, created, id"""
+        )
+        passed = {*self.skipped, *withheld}
+        near = [id for id, _ in rows[: limit + len({asked.session for asked in passed})]]
+        summaries, _ = current_summaries(self.store, near, self.opener)
+        priorities: dict[Asked, float] = {}
+        for id in (id for id in near if id in summaries):
+            leading = list(summaries[id].leading)
+            fresh = sum((id, claim) not in passed for claim, _ in leading)
+            if fresh < limit and len(leading) < summaries[id].claims["escalated"]:
+                leading = ranked(self.opener(id).memory)
+            priorities |= {Asked(id, claim): priority for claim, priority in leading}
+        best = sorted(priorities, key=priorities.__getitem__, reverse=True)
+        total = sum(count for _, count in rows)
+        return OpenQuestions(total, len(rows), self._skipped_last(best, withheld)[:limit])
+
+    def _of_one(self, id: str, limit: int, withheld: Collection[Asked]) -> OpenQuestions:
+        """What the agents are checking again comes late, since they may yet settle it."""
+        memory = self.opener(id).memory
+        waiting, due = queue(memory).ids, {claim.id for claim in memory.due_claims()}
+        best = (Asked(id, claim) for claim in sorted(waiting, key=due.__contains__))
+        first = self._skipped_last(best, withheld)[:limit]
+        return OpenQuestions(len(waiting), int(bool(waiting)), first)
+
+    def _skipped_last(self, best: Iterable[Asked], withheld: Collection[Asked]) -> list[Asked]:
+        turn = {asked: at for at, asked in enumerate(self.skipped, 1)}
+        return sorted((a for a in best if a not in withheld), key=lambda a: turn.get(a, 0))
+
+    def lend(self, reviewer: str, limit: int) -> OpenQuestions:
+        if self.store.database.read_only:
+            return self.first(limit)
+        while True:
+            lent = {a: loan for a, loan in loans.current(self.store).items() if self._is_open(a)}
+            own = {asked: loan for asked, loan in lent.items() if loan.reviewer == reviewer}
+            others = lent.keys() - own.keys()
+            found = self.first(CANDIDATES if others else MOST_LENT, others)
+            chosen = self._choose(found.first, own, others)[: min(limit, MOST_LENT)]
+            unchanged = own.keys() == set(chosen) and all(
+                loan.age < loans.RENEW_AFTER_SECONDS for loan in own.values()
+            )
+            if unchanged or loans.lend(self.store, reviewer, chosen):
+                with_others = sum(map(self._is_in_view, others))
+                return found._replace(first=chosen, with_others=with_others)
+
+    def _choose(
+        self, best: list[Asked], own: Iterable[Asked], others: Iterable[Asked]
+    ) -> list[Asked]:
+        """What is in hand stays there, since one of them is on the reviewer's screen.
+
+        Questions about another's objects come late: a "no" of theirs may take those away.
+        """
+        kept = [asked for asked in own if self._is_in_view(asked) and asked not in self.skipped]
+        theirs = {subject for asked in others for subject in self._subjects(asked)}
+        touched = {session for session, _ in theirs}
+
+        def lateness(asked: Asked) -> tuple[bool, bool, bool]:
+            if asked in self.skipped:
+                return True, True, True
+            shared = asked.session in touched and not theirs.isdisjoint(self._subjects(asked))
+            return False, asked not in kept, shared
+
+        return sorted(dict.fromkeys([*best, *sorted(kept)]), key=lateness)
+
+    def _is_in_view(self, asked: Asked) -> bool:
+        return self.only in (None, asked.session)
+
+    def _is_open(self, asked: Asked) -> bool:
+        with suppress(InputError):  # The session or the claim has gone.
+            memory = self.opener(asked.session).memory
+            return memory.status_of(memory.claims.named(asked.claim)) == "escalated"
+        return False
+
+    def _subjects(self, asked: Asked) -> list[tuple[str, str]]:
+        with suppress(InputError):
+            memory = self.opener(asked.session).memory
+            subjects = memory.subjects_of(memory.claims.named(asked.claim))
+            return [(asked.session, entity) for entity in subjects]
+        return []

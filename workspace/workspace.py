@@ -1,0 +1,144 @@
+"""Workspace: all the sessions of one store."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..backends.asker import Progress
+from ..formats.annotations import parsing_once
+from ..graph_flow.nodes import silent
+from ..graph_flow.settings import Settings
+from . import loans, refusals
+from .background import Background
+from .batch import Batch
+from .export_many import ManyExports
+from .listing import VideoNames, matching, statuses
+from .loans import Asked
+from .one_queue import OneQueue, OpenQuestions
+from .refusals import Refusal
+from .session import Session, StoreLike, as_store
+from .status import Status
+
+if TYPE_CHECKING:
+    from .worker import Worker
+
+OPEN_SESSIONS = 16
+
+
+class Workspace:
+    """Any number of these, in any number of processes, may be open on one store."""
+
+    def __init__(
+        self, store: StoreLike = None, *, cache: Path | None = None, progress: Progress = silent
+    ) -> None:
+        self._store, self._progress = as_store(store), progress
+        if cache:
+            self._store.cache = cache
+        self.name, self.shared = self._store.database.name, self._store.shared
+        self.folder, self.cache = self._store.folder, self._store.cache
+        self.background = Background(self.session, self.statuses)
+        self._kept_open = lru_cache(OPEN_SESSIONS)(self._open)
+        self._names = VideoNames(self._store)
+
+    def create(
+        self,
+        video: str | Path,
+        *,
+        graph: str | Path | None = None,
+        settings: Settings | None = None,
+    ) -> Session:
+        """Make a session without running it."""
+        return self.session(
+            Session.create(video, graph=graph, settings=settings, store=self._store).id
+        )
+
+    def session(self, id: str) -> Session:
+        """By its id or the start of it. Looked up each time: another process may delete it."""
+        return self._kept_open(self._store.find(id).id)
+
+    def _open(self, id: str) -> Session:
+        return Session(id, self._store, progress=partial(self._note_progress, id))
+
+    def _note_progress(self, id: str, task: str, done: float, total: float | None) -> None:
+        self.background.note_progress(id, task, done, total)
+        self._progress(task, done, total)
+
+    def sessions(self, search: str = "", limit: int | None = None) -> list[Session]:
+        """The newest first. `search` is a part of the video's name, or of the id."""
+        rows = matching(self._store, search, limit)
+        return [Session(row, self._store, progress=self._progress) for row in rows]
+
+    def statuses(self, search: str = "", limit: int | None = None) -> list[Status]:
+        """Of the same sessions. It reads only the memories that have changed since last time."""
+        busy = self.background.busy()
+        found = statuses(self._store, matching(self._store, search, limit), self.session)
+        return [self.background.corrected(status, busy) for status in found]
+
+    def status(self, id: str) -> Status:
+        busy = self.background.busy()
+        return self.background.corrected(self.session(id).status(), busy)
+
+    def names(self) -> dict[str, str]:
+        """By session, its video's name, with as many folders as tell it from the others."""
+        return self._names.by_session()
+
+    def working_copy_path(self, id: str) -> Path:
+        """It reads no memory, and closes no open session."""
+        return self._store.working_copy(self._store.find(id).id)
+
+    def queue(
+        self,
+        limit: int = 12,
+        *,
+        skipped: Sequence[tuple[str, str]] = (),
+        reviewer: str | None = None,
+        session: str | None = None,
+    ) -> OpenQuestions:
+        """The most useful open questions of all sessions, or of one. `skipped` come last.
+
+        A `reviewer` is lent a few for a short time, and is given none that is lent to another.
+        """
+        only = session and self._store.find(session).id
+        queue = OneQueue(self._store, self.session, only, [Asked(*asked) for asked in skipped])
+        return queue.lend(reviewer, limit) if reviewer else queue.first(limit)
+
+    def give_back(self, reviewer: str) -> None:
+        """End a reviewer's loans before they lapse."""
+        loans.give_back(self._store, reviewer)
+
+    @contextmanager
+    def batch(
+        self,
+        folder: str | Path,
+        *,
+        graphs: str | Path | None = None,
+        settings: Settings | Mapping[str, Any] | None = None,
+        config: Path | None = None,
+    ) -> Iterator[Batch]:
+        """Look at a folder's videos. A mapping of `settings` changes only those that it names."""
+        changes = settings.to_json() if isinstance(settings, Settings) else settings or {}
+        annotations = Path(graphs) if graphs else None
+        with parsing_once():
+            yield Batch(Path(folder), annotations, self._store, config, changes, self._progress)
+
+    def refusals(self) -> list[Refusal]:
+        """The files that a batch could not take, and that no later one has taken."""
+        return refusals.listed(self._store)
+
+    def dismiss(self, file: str) -> None:
+        """Take a file off that list."""
+        refusals.forget(self._store, file)
+
+    def worker(self, tell: Callable[[str], None]) -> "Worker":
+        self._store.require_shared()
+        from .worker import Worker  # It needs the `postgres` extra.
+
+        return Worker(self._store, tell)
+
+    def export(self, sessions: Sequence[str] | None = None, format: str = "json") -> ManyExports:
+        """Of these sessions, or of all, the oldest first."""
+        store = self._store
+        rows = store.sessions()[::-1] if sessions is None else [store.find(id) for id in sessions]
+        return ManyExports(store, rows, format, self._progress)
