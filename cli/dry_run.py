@@ -59,10 +59,7 @@ def _print_prospects(prospects: list[Prospect]) -> None:
     say()
     counts = Counter(WOULD[prospect.action] for prospect in prospects).most_common()
     plan = ", ".join(f"{count} to {verb}" for verb, count in counts)
-    say(
-        f"Dry run of {len(prospects)} file(s): {plan}. No model was asked, and no session made",
-        "bold",
-    )
+    say(f"Dry run of {len(prospects)} file(s), with no model asked: {plan}", "bold")
     if forecasts:
         _print_costs(forecasts, common)
 

@@ -14,8 +14,8 @@ from .loans import Asked
 from .successors import SUPERSEDED
 from .summaries import outdated, ranked
 
-MOST_LENT = 4
-CANDIDATES = 20
+MOST_LENT = 12
+CANDIDATES = 30
 """How far down the queue to look for questions about objects that nobody else is asked about."""
 
 
@@ -34,11 +34,18 @@ class OneQueue:
     opener: Opener
     only: str | None
     """The one session to take questions from, if not all."""
+    wanted: Asked | None
     skipped: Sequence[Asked]
 
-    def first(self, limit: int, withheld: Collection[Asked] = ()) -> OpenQuestions:
-        if self.only:
-            return self._of_one(self.only, limit, withheld)
+    def look(self, limit: int, withheld: Collection[Asked] = ()) -> OpenQuestions:
+        found = self._of_one(self.only) if self.only else self._of_all(limit, withheld)
+        turn = {asked: at for at, asked in enumerate(self.skipped, 1)}
+        order = sorted(found.first, key=lambda asked: turn.get(asked, 0))
+        if self.wanted and self._is_in_view(self.wanted) and self._is_open(self.wanted):
+            order = list(dict.fromkeys([self.wanted, *order]))
+        return found._replace(first=[asked for asked in order if asked not in withheld][:limit])
+
+    def _of_all(self, limit: int, withheld: Collection[Asked]) -> OpenQuestions:
         current_summaries(self.store, outdated(self.store), self.opener)
         # Among equals the oldest session comes first, so that a person stays with one video.
         rows = self.store.execute(
@@ -57,29 +64,23 @@ class OneQueue:
                 leading = ranked(self.opener(id).memory)
             priorities |= {Asked(id, claim): priority for claim, priority in leading}
         best = sorted(priorities, key=priorities.__getitem__, reverse=True)
-        total = sum(count for _, count in rows)
-        return OpenQuestions(total, len(rows), self._skipped_last(best, withheld)[:limit])
+        return OpenQuestions(sum(count for _, count in rows), len(rows), best)
 
-    def _of_one(self, id: str, limit: int, withheld: Collection[Asked]) -> OpenQuestions:
+    def _of_one(self, id: str) -> OpenQuestions:
         """What the agents are checking again comes late, since they may yet settle it."""
         memory = self.opener(id).memory
         waiting, due = queue(memory).ids, {claim.id for claim in memory.due_claims()}
-        best = (Asked(id, claim) for claim in sorted(waiting, key=due.__contains__))
-        first = self._skipped_last(best, withheld)[:limit]
-        return OpenQuestions(len(waiting), int(bool(waiting)), first)
-
-    def _skipped_last(self, best: Iterable[Asked], withheld: Collection[Asked]) -> list[Asked]:
-        turn = {asked: at for at, asked in enumerate(self.skipped, 1)}
-        return sorted((a for a in best if a not in withheld), key=lambda a: turn.get(a, 0))
+        best = [Asked(id, claim) for claim in sorted(waiting, key=due.__contains__)]
+        return OpenQuestions(len(waiting), int(bool(waiting)), best)
 
     def lend(self, reviewer: str, limit: int) -> OpenQuestions:
         if self.store.database.read_only:
-            return self.first(limit)
+            return self.look(limit)
         while True:
             lent = {a: loan for a, loan in loans.current(self.store).items() if self._is_open(a)}
             own = {asked: loan for asked, loan in lent.items() if loan.reviewer == reviewer}
             others = lent.keys() - own.keys()
-            found = self.first(CANDIDATES if others else MOST_LENT, others)
+            found = self.look(CANDIDATES if others else MOST_LENT, others)
             chosen = self._choose(found.first, own, others)[: min(limit, MOST_LENT)]
             unchanged = own.keys() == set(chosen) and all(
                 loan.age < loans.RENEW_AFTER_SECONDS for loan in own.values()
@@ -91,7 +92,7 @@ class OneQueue:
     def _choose(
         self, best: list[Asked], own: Iterable[Asked], others: Iterable[Asked]
     ) -> list[Asked]:
-        """What is in hand stays there, since one of them is on the reviewer's screen.
+        """What is in hand stays there, though a more useful question may have come.
 
         Questions about another's objects come late: a "no" of theirs may take those away.
         """
@@ -99,11 +100,13 @@ class OneQueue:
         theirs = {subject for asked in others for subject in self._subjects(asked)}
         touched = {session for session, _ in theirs}
 
-        def lateness(asked: Asked) -> tuple[bool, bool, bool]:
+        def lateness(asked: Asked) -> int:
+            if asked == self.wanted or asked in kept:
+                return 0
             if asked in self.skipped:
-                return True, True, True
+                return 3
             shared = asked.session in touched and not theirs.isdisjoint(self._subjects(asked))
-            return False, asked not in kept, shared
+            return 2 if shared else 1
 
         return sorted(dict.fromkeys([*best, *sorted(kept)]), key=lateness)
 

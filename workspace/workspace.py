@@ -92,17 +92,20 @@ class Workspace:
         self,
         limit: int = 12,
         *,
+        first: tuple[str, str] | None = None,
         skipped: Sequence[tuple[str, str]] = (),
         reviewer: str | None = None,
         session: str | None = None,
     ) -> OpenQuestions:
-        """The most useful open questions of all sessions, or of one. `skipped` come last.
+        """The most useful open questions of all sessions, or of one.
 
-        A `reviewer` is lent a few for a short time, and is given none that is lent to another.
+        `first` comes first if it is open, and `skipped` come last. A `reviewer` is lent them for a
+        short time, and is given none that is lent to another.
         """
         only = session and self._store.find(session).id
-        queue = OneQueue(self._store, self.session, only, [Asked(*asked) for asked in skipped])
-        return queue.lend(reviewer, limit) if reviewer else queue.first(limit)
+        wanted, passed = Asked(*first) if first else None, [Asked(*asked) for asked in skipped]
+        queue = OneQueue(self._store, self.session, only, wanted, passed)
+        return queue.lend(reviewer, limit) if reviewer else queue.look(limit)
 
     def give_back(self, reviewer: str) -> None:
         """End a reviewer's loans before they lapse."""
