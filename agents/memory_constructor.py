@@ -22,9 +22,9 @@ LIKELY_ATTRIBUTE = 0.4
 
 
 def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
-    unread: list[int] = memory.header["unread_keyframes"]
+    unread = memory.header.unread_keyframes
     if kit.asker is None:
-        return [Initialise(graph=SceneGraph(entities=()), keyframes=tuple(unread))]
+        return [Initialise(graph=SceneGraph(entities=()), keyframes=unread)]
     window = memory.footage.keyframes_beside(unread[0], kit.method.window_seconds)
     frames = [frame for frame in window if frame >= unread[0]]
     things = _find_things(memory, kit.asker, kit.method, frames)

@@ -51,7 +51,7 @@ def _plan(memory: Memory, method: Method, asker: Asker) -> list[tuple[Check, Vie
         if geometry_decides(claim) or looks_taken(memory, claim, ROLE):
             continue
         # An imported track may stray after the one frame that the detector saw.
-        if not memory.header["imported"] and (
+        if not memory.header.imported and (
             not is_firm(claim.prior, asker, method) or settles(memory, asker, claim, method)
         ):
             continue

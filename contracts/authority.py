@@ -15,6 +15,7 @@ from ..memory.operations import (
     Reject,
     Rewrite,
     Schedule,
+    Warn,
 )
 from ..memory.state import Memory
 
@@ -23,10 +24,10 @@ Role = Literal["memory_constructor", Verifier, "arbitration", "human_supervisor"
 VERIFIERS: tuple[Verifier, ...] = get_args(Verifier)
 
 AUTHORITY: dict[Role, tuple[type, ...]] = {
-    "memory_constructor": (Open, Initialise),
-    "local_grounding": (AddEvidence, Propose),
-    "temporal_consistency": (AddEvidence, Propose),
-    "global_audit": (AddEvidence, Propose),
+    "memory_constructor": (Open, Initialise, Warn),
+    "local_grounding": (AddEvidence, Propose, Warn),
+    "temporal_consistency": (AddEvidence, Propose, Warn),
+    "global_audit": (AddEvidence, Propose, Warn),
     "arbitration": (Accept, Reject, Rewrite, Escalate, Schedule),
     "human_supervisor": get_args(get_args(Operation)[0]),
 }

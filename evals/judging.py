@@ -17,7 +17,7 @@ from .seeding import Key
 
 def memory_before(memory: Memory, *roles: str) -> Memory:
     """The memory as it was until one of these roles first wrote to it."""
-    log = list(takewhile(lambda entry: entry["role"] not in roles, memory.stored["log"]))
+    log = list(takewhile(lambda entry: entry["role"] not in roles, memory.entries))
     return Memory(memory.stored | replay(log) | {"log": log, "revision": log[-1]["revision"]})
 
 

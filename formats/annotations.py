@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from ..memory import limits
 from ..memory.errors import InputError, first_problem, listed
-from ..memory.operations.building import Original
+from ..memory.header import Original
 from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from ..video.container import printable

@@ -33,7 +33,7 @@ def write_many(memories: Iterable[tuple[str, str, Memory]]) -> bytes:
 def _rows(memory: Memory) -> Iterator[Json]:
     first_values: dict[str, str] = {}
     deciders: dict[str, str] = {}
-    for entry in memory.stored["log"]:
+    for entry in memory.entries:
         for effect in entry["effects"]:
             if effect.get("status"):
                 first_values.setdefault(effect["claim"], effect["after"])

@@ -89,9 +89,9 @@ def write(memory: Memory, copy: WorkingCopy) -> bytes:
         name=Path(memory.footage.source).name,
         footage=memory.footage,
         revision=memory.revision,
-        time=memory.stored["log"][-1]["time"],
-        models=listed(entry["model"] for entry in memory.stored["log"] if entry.get("model")),
-        warnings=memory.header["warnings"],
+        time=memory.entries[-1]["time"],
+        models=listed(entry["model"] for entry in memory.entries if entry.get("model")),
+        warnings=memory.header.warnings,
         counts=memory.status_counts(),
         changed=changed,
         suspect=suspect,
@@ -112,7 +112,7 @@ def _first_rows(memory: Memory) -> tuple[dict[tuple[str, str], Json], set[str]]:
     """Each row as the first graph had it, and the claims that came later."""
     first: dict[tuple[str, str], Json] = {}
     added = set()
-    for entry in memory.stored["log"]:
+    for entry in memory.entries:
         for table, key, before, after in entry["changes"]:
             building = entry["operation"] == "initialise"
             if after is not None and (building or (before is None and (table, key) not in first)):

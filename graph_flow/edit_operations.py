@@ -10,6 +10,7 @@ from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..memory.dependencies import changed_claims, closure, dependency_graph
 from ..memory.errors import InputError, first_problem
+from ..memory.kinds import kind_of
 from ..memory.ontology import spelt_as_listed
 from ..memory.operations import Configure, Operation, Schedule
 from ..memory.operations.base import live_claim
@@ -49,7 +50,7 @@ def supervisor_name(given: str | None) -> str:
 def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     """The edit's own operation, and then what it sets off. Raises InputError if it cannot be."""
     if isinstance(edit, Configure) and memory.opened:
-        Settings.checked(memory.header["settings"] | edit.settings)
+        Settings.checked(memory.header.settings | edit.settings)
         return [edit]
     if isinstance(edit, Configure) or not memory.built:
         raise InputError("the memory is still being built: wait, or resume the session")
@@ -84,7 +85,7 @@ def _as_operation(memory: Memory, edit: Answer | Verify | Operation) -> Operatio
         case Verify():
             return _schedule(memory, edit)
         case Rewrite() if (claim := memory.claims.named(edit.claim)).type != "exist":
-            kind = {"label": "labels", "rel": "predicates"}.get(claim.type, f"{claim.name} values")
+            kind = kind_of(claim).values_name(claim)
             value = _spelt(edit.value, memory.allowed_values(claim), kind, edit.new)
             return edit.model_copy(update={"value": value})
         case AddEntity():

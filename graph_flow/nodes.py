@@ -112,7 +112,7 @@ class Workshop:
         self, session: str, role: str, memory: Memory, count: Callable[[Usage], None]
     ) -> Asker | None:
         """None for a session without models."""
-        settings = Settings.checked(memory.header["settings"])
+        settings = Settings.checked(memory.header.settings)
         if (models := models_for(settings, role, self.store, session)) is None:
             return None
         copy = open_copy(self.store.working_copy(session), memory.footage)
@@ -120,7 +120,7 @@ class Workshop:
         return Asker(*models, copy, cache, count, self.progress)
 
     def _act(self, session: str, role: Role, agent: Agent, memory: Memory) -> State:
-        settings = Settings.checked(memory.header["settings"])
+        settings = Settings.checked(memory.header.settings)
         if role in VERIFIERS and role not in settings.method.verifiers:
             return {}
         count = partial(self.store.add_usage, session, role)

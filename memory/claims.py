@@ -2,11 +2,13 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
+from .geometry import Box
 from .record import Record
 
 ClaimType = Literal["exist", "label", "attr", "rel"]
+"""The kinds of which the scene graph itself is made. `kinds/` has these and all others."""
 Status = Literal["unverified", "accepted", "rejected", "escalated"]
 Verdict = Literal[-1, 0, 1]
 Source = Literal["model", "detector", "recheck", "geometry", "lexicon"]
@@ -17,9 +19,23 @@ UNKNOWN_LABEL = "unknown"
 """What an entity is called once its label is rejected and no other is given."""
 
 
+def _is_empty(value: object) -> bool:
+    return value is None or value == ()
+
+
+class Sighted(Record):
+    """One box on one frame, which a claim or a question points at."""
+
+    entity: str | None
+    """None for something that is not in the graph."""
+    frame: NonNegativeInt
+    box: Box
+
+
 class Claim(Record):
     id: str
-    type: ClaimType
+    type: str
+    """The name of its kind."""
     about: str
     """An entity's id, or a relation's for `rel`."""
     name: str | None = None
@@ -34,6 +50,10 @@ class Claim(Record):
     """The score that its maker gave it."""
     start: int = 0
     """The frame where its subject first appears, which assigns it to a window."""
+    end: int | None = Field(None, exclude_if=_is_empty)
+    sightings: tuple[Sighted, ...] = Field((), exclude_if=_is_empty)
+    repairs: str | None = Field(None, exclude_if=_is_empty)
+    """The digest of what each answer leads to. These three are a `SightedKind`'s."""
     due: int = 0
     """The round of verification that it waits for, or 0."""
     priority: float = 0.0
@@ -57,6 +77,8 @@ class Evidence(Record):
     reason: str = ""
     frames: tuple[int, ...] = ()
     source: Source = "model"
+    model: str | None = None
+    """The name of the model that gave it, if one did."""
     valid: bool = True
     """False when the probe failed, which is not the same as abstaining."""
 

@@ -4,18 +4,17 @@ An edge needs a shared entity: overlap in time alone would link almost every pai
 """
 
 from collections.abc import Iterable
-from itertools import permutations
 
 import networkx as nx
 
 from .claims import Claim
+from .kinds import kind_of
 from .record import Json
-from .scene import Link
 from .state import Memory
 
 
 def dependency_graph(memory: Memory, around: Iterable[str] | None = None) -> "nx.DiGraph[str]":
-    """Existence → label → attributes and relations; and relations of one pair and time.
+    """An edge leads from each premise to the claim that rests on it.
 
     With `around`, only the part that holds all that depends on those claims.
     """
@@ -26,19 +25,11 @@ def dependency_graph(memory: Memory, around: Iterable[str] | None = None) -> "nx
         claims = {c.id: c for entity in sorted(entities) for c in memory.claims_on(entity)}.values()
     live = [claim for claim in claims if not memory.is_retired(claim)]
     graph.add_nodes_from(claim.id for claim in live)
-    by_ends: dict[frozenset[str], list[tuple[str, Link]]] = {}
-    for claim in live:
-        if claim.type != "exist":
-            for entity in memory.subjects_of(claim):
-                parent = memory.claim_of("exist" if claim.type == "label" else "label", entity)
-                graph.add_edge(parent.id, claim.id)
-        if claim.type == "rel":
-            ends = frozenset(memory.subjects_of(claim))
-            by_ends.setdefault(ends, []).append((claim.id, memory.relations[claim.about]))
-    for relations in by_ends.values():
-        graph.add_edges_from(
-            (a, b) for (a, x), (b, y) in permutations(relations, 2) if x.overlaps(y)
-        )
+    graph.add_edges_from(
+        (premise.id, claim.id)
+        for claim in live
+        for premise in kind_of(claim).premises(memory, claim)
+    )
     return graph
 
 
@@ -76,6 +67,6 @@ def _meaning(claim: Json) -> tuple[str, str, bool]:
 
 def _changed_rows(before: Memory, after: Memory, table: str) -> list[tuple[str, Json | None, Json]]:
     was, rows = before.stored[table], after.stored[table]
-    since = after.stored["log"][len(before.stored["log"]) :]
+    since = after.entries[len(before.entries) :]
     keys = dict.fromkeys(c[1] for entry in since for c in entry["changes"] if c[0] == table)
     return [(k, was.get(k), rows[k]) for k in keys if k in rows and rows[k] != was.get(k)]

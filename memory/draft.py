@@ -1,11 +1,11 @@
 """A working copy of a memory, which operations change and which records every change."""
 
 from collections.abc import Container
-from typing import Any
+from typing import Any, Unpack
 
-from .claims import PRESENT, Claim, ClaimType
+from .claims import PRESENT, Claim
 from .index import Indexed
-from .provenance import TABLES, Stamp, TableName, difference
+from .provenance import TABLES, Effect, Stamp, TableName, difference
 from .record import Json
 from .scene import ClaimSummary, Entity, Link, Relation, Track
 from .state import Memory
@@ -33,7 +33,7 @@ class Draft(Memory):
         self.by_human = by_human
         self._stamp = stamp.to_json()
         self._originals: dict[tuple[TableName, str], Json | None] = {}
-        self._effects: list[Json] = []
+        self._effects: list[Effect] = []
 
     def put(self, table: TableName, key: str, row: Json | None) -> None:
         if table in self._borrowed:
@@ -60,7 +60,7 @@ class Draft(Memory):
 
     def add_claim(
         self,
-        type_: ClaimType,
+        type_: str,
         about: str,
         value: str,
         known: ClaimSummary | None = None,
@@ -93,7 +93,7 @@ class Draft(Memory):
             "start": relation.start,
         }
 
-    def note(self, **effect: Any) -> None:
+    def note(self, **effect: Unpack[Effect]) -> None:
         """Add a line to the log that the changed claims alone would not give."""
         self._effects.append(effect)
 

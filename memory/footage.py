@@ -33,6 +33,8 @@ class Footage(Record):
     keyframes: tuple[int, ...]
     flaws: tuple[str, ...] = ()
     """What is wrong with the file, such as that it ends early."""
+    fingerprint: str = ""
+    """A digest of the file's bytes. Empty in a session of format 1."""
 
     @property
     def rate(self) -> float:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from .header import Header
 from .record import Json
 
 Ids = tuple[str, ...]
@@ -18,6 +19,8 @@ class Catalogue:
     """By their type and what they are about."""
     relations: dict[str, Ids] = field(default_factory=dict)
     """By each of their ends."""
+    sighted: dict[str, Ids] = field(default_factory=dict)
+    """The claims that list their sightings, by each entity among those."""
 
     @classmethod
     def of(cls, stored: Json) -> Self:
@@ -32,12 +35,14 @@ class Catalogue:
             self.place[key] = len(self.place)
             subject = row["type"], row["about"]
             self.claims[subject] = (*self.claims.get(subject, ()), key)
+            for entity in {seen["entity"] for seen in row.get("sightings", ())} - {None}:
+                self.sighted[entity] = (*self.sighted.get(entity, ()), key)
         else:
             for end in {row["subject"], row["object"]}:
                 self.relations[end] = (*self.relations.get(end, ()), key)
 
     def copy(self) -> "Catalogue":
-        return Catalogue(self.place.copy(), self.claims.copy(), self.relations.copy())
+        return Catalogue(**{name: part.copy() for name, part in vars(self).items()})
 
 
 FILED_BY = {"claims": ("about",), "relations": ("subject", "object")}
@@ -50,8 +55,8 @@ class Index:
     catalogue: Catalogue | None = None
     due: dict[str, int] | None = None
     """The claims that wait for a round, retired ones too, with the frames at which they start."""
-    header: dict[str, Any] = field(default_factory=dict)
-    """The parsed footage and ontology."""
+    header: tuple[Json, Header] | None = None
+    """The row that was parsed last, and what it gave."""
     standing: list[Json] | None = None
     queue: list[str] | None = None
     _borrowed: bool = False
@@ -59,13 +64,10 @@ class Index:
 
     def successor(self) -> "Index":
         due = None if self.due is None else self.due.copy()
-        return replace(self, due=due, header=self.header.copy(), _borrowed=True)
+        return replace(self, due=due, _borrowed=True)
 
     def follow(self, table: str, key: str, old: Json | None, new: Json | None) -> None:
         """Take in that one row is exchanged for another."""
-        if table == "header":
-            same = [part for part in self.header if old and new and old[part] is new[part]]
-            self.header = {part: self.header[part] for part in same}
         if table not in FILED_BY:
             return
         self.standing = self.queue = None

@@ -1,7 +1,7 @@
 """The provenance log Π of Eq. 1. It is append-only, and holds enough to go back and forth."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from pydantic import JsonValue
 
@@ -11,7 +11,7 @@ from .record import Json, Record
 TableName = Literal["header", "entities", "relations", "claims", "evidence"]
 TABLES: tuple[TableName, ...] = ("header", "entities", "relations", "claims", "evidence")
 
-Change = list[Any]
+Change = tuple[TableName, str, Json | None, Json | None]
 """[table, key, before, after]: the fields that differ, or None where there is no row.
 
 Of a long list, only the part that differs is kept: `boxes@40` stands for the boxes from the 40th
@@ -44,11 +44,37 @@ class LogEntry(Stamp):
     evidence: Evidence | None = None
 
 
-def read_log(stored: Iterable[Json], claim: str | None = None) -> Iterator[LogEntry]:
+class Effect(TypedDict, total=False):
+    """The fields of a `LogEntry` that differ from claim to claim."""
+
+    claim: str
+    before: Any
+    after: Any
+    status: Status | None
+    reason: str
+    evidence: Json
+
+
+class Entry(TypedDict):
+    """One operation as the log stores it: a `Stamp`, and what the operation did."""
+
+    role: str
+    actor: str
+    time: str
+    model: str | None
+    checkpoint: str | None
+    revision: int
+    operation: str
+    reason: str
+    effects: list[Effect]
+    changes: list[Change]
+
+
+def read_log(stored: Iterable[Entry], claim: str | None = None) -> Iterator[LogEntry]:
     for entry in stored:
-        for effect in entry["effects"] or [{}]:
+        for effect in entry["effects"] or [Effect()]:
             if claim is None or effect.get("claim") == claim:
-                yield LogEntry.model_validate(entry | effect)
+                yield LogEntry.model_validate({**entry, **effect})
 
 
 def difference(before: Json | None, after: Json | None) -> tuple[Json | None, Json | None]:
@@ -87,7 +113,7 @@ def patched(row: Json | None, leaving: Json | None, arriving: Json | None) -> Js
     return result
 
 
-def replay(stored: Iterable[Json]) -> dict[str, dict[str, Json]]:
+def replay(stored: Iterable[Entry]) -> dict[str, dict[str, Json]]:
     """The tables that a log leads to."""
     tables: dict[str, dict[str, Json]] = {name: {} for name in TABLES}
     for entry in stored:

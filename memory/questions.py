@@ -5,9 +5,10 @@ from operator import itemgetter
 from typing import overload
 
 from . import lexicon
-from .claims import UNKNOWN_LABEL, Claim
+from .claims import UNKNOWN_LABEL, Claim, Sighted
 from .errors import ConflictError, InputError
 from .geometry import Box
+from .kinds import kind_of
 from .operations import Accept, Reject, Rewrite
 from .record import Record
 from .sightings import sightings
@@ -22,6 +23,11 @@ class Question(Record):
     frame: int
     boxes: tuple[Box, ...]
     """Where its subjects are on that frame."""
+    kind: str
+    start: int
+    end: int
+    """The frames that an answer reaches, inclusive."""
+    sightings: tuple[Sighted, ...]
 
 
 def noun(memory: Memory, entity: str) -> str:
@@ -30,15 +36,8 @@ def noun(memory: Memory, entity: str) -> str:
 
 
 def _subject_and_rest(memory: Memory, claim: Claim) -> tuple[str, str]:
-    first, *second = (f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim))
-    if claim.type == "exist":
-        return first, "really there"
-    if claim.type == "label":
-        # Other tools number their tracks, and "is 1 a dog?" is no question.
-        return "object " * claim.about.isdigit() + claim.about, lexicon.with_article(claim.value)
-    if claim.type == "attr":
-        return first, lexicon.spoken(claim.value)
-    return first, f"{lexicon.predicate(claim.value).phrase} {second[0]}"
+    nouns = [f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim)]
+    return kind_of(claim).wording(memory, claim, nouns)
 
 
 def statement(memory: Memory, claim: Claim) -> str:
@@ -81,6 +80,8 @@ def queue(memory: Memory) -> Queue:
 def question_for(memory: Memory, claim: Claim) -> Question:
     seen = sightings(memory, claim)[0]
     when = f" at {memory.footage.time_of(seen.frame):.1f} s" if memory.footage.frames > 1 else ""
+    start, end = memory.frames_of(claim)
+    subjects = zip(memory.subjects_of(claim), seen.boxes, strict=False)
     return Question(
         id=question_id(claim),
         claim=claim.id,
@@ -88,6 +89,11 @@ def question_for(memory: Memory, claim: Claim) -> Question:
         options=tuple(dict.fromkeys(["yes", "no", *claim.candidates])),
         frame=seen.frame,
         boxes=seen.boxes,
+        kind=claim.type,
+        start=start,
+        end=end,
+        sightings=claim.sightings
+        or tuple(Sighted(entity=key, frame=seen.frame, box=box) for key, box in subjects),
     )
 
 

@@ -44,6 +44,11 @@ class Track(_Part):
             raise ValueError(f"frame {twice[0]} has two boxes")
         return tuple(sorted(boxes, key=lambda seen: seen.frame))
 
+    @property
+    def extent(self) -> tuple[int, int] | None:
+        """The first and the last frame with a box."""
+        return (self.boxes[0].frame, self.boxes[-1].frame) if self.boxes else None
+
     def box_at(self, frame: int) -> Box | None:
         """The box given for exactly this frame."""
         at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)

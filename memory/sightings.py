@@ -16,11 +16,12 @@ class Sighting:
 
 def sightings(memory: Memory, claim: Claim) -> list[Sighting]:
     """Never empty. The best first: keyframes before other frames, then larger boxes."""
+    if claim.sightings:
+        frames = list(dict.fromkeys(seen.frame for seen in claim.sightings))
+        return [Sighting(f, tuple(s.box for s in claim.sightings if s.frame == f)) for f in frames]
     footage = memory.footage
     tracks = [memory.entities[key] for key in memory.subjects_of(claim)]
-    start, end = 0, footage.frames - 1
-    if claim.type == "rel":
-        start, end = memory.relations[claim.about].start, memory.relations[claim.about].end
+    start, end = memory.frames_of(claim)
     keyframes = footage.keyframes_between(start, end)
     middle = footage.nearest_sample((start + end) // 2)
     if not all(track.boxes for track in tracks):

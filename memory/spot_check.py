@@ -44,9 +44,7 @@ def draw_sample(memory: Memory, size: int) -> list[Escalate]:
 def spot_check(memory: Memory) -> SpotCheckResult | None:
     """How the latest spot check stands, if there was one."""
     entries = [
-        e
-        for e in memory.stored["log"]
-        if e["reason"] == SPOT_CHECK and e["operation"] == "escalate"
+        e for e in memory.entries if e["reason"] == SPOT_CHECK and e["operation"] == "escalate"
     ]
     asked = [
         (memory.claims[effect["claim"]], effect["before"])

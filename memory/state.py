@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
-from typing import Generic, TypeVar, cast, get_args
+from typing import Generic, TypeVar, get_args
 
-from .claims import UNKNOWN_LABEL, Claim, ClaimType, Evidence, Status
+from .claims import UNKNOWN_LABEL, Claim, Evidence, Status
 from .errors import ImpactCycleError, InputError
 from .footage import Footage
+from .header import Header, Original
 from .index import Catalogue, Index, Indexed
+from .kinds import kind_of
 from .ontology import Ontology
-from .provenance import TABLES, LogEntry, read_log
+from .provenance import TABLES, Entry, LogEntry, read_log
 from .record import Json, Record
 from .scene import Link, Track
 
@@ -81,17 +83,38 @@ class Memory:
         return int(self.stored["revision"])
 
     @property
-    def header(self) -> Json:
-        return dict(self.stored["header"].get("session", {}))
+    def entries(self) -> list[Entry]:
+        """The log as it is stored, one entry for each operation."""
+        entries: list[Entry] = self.stored["log"]
+        return entries
+
+    @property
+    def header(self) -> Header:
+        """Only an opened memory has one."""
+        row, known = self.stored["header"]["session"], self.index.header
+        if known is None or known[0] is not row:
+            # These two are large, and seldom what has changed.
+            same = {
+                part: getattr(known[1], part)
+                for part in ("footage", "ontology")
+                if known and known[0][part] is row[part]
+            }
+            self.index.header = known = row, Header.model_validate(row | same)
+        return known[1]
+
+    @property
+    def original(self) -> Original | None:
+        stored = self.stored["header"]["session"]["original"]
+        return Original.model_validate(stored) if stored else None
 
     @property
     def opened(self) -> bool:
-        return bool(self.header)
+        return bool(self.stored["header"])
 
     @property
     def built(self) -> bool:
         """Whether the constructor has finished, and so has lost its right to write."""
-        return self.opened and not self.header["unread_keyframes"]
+        return self.opened and not self.header.unread_keyframes
 
     @property
     def unfinished(self) -> bool:
@@ -100,16 +123,11 @@ class Memory:
 
     @property
     def footage(self) -> Footage:
-        return self._parsed("footage", Footage)
+        return self.header.footage
 
     @property
     def ontology(self) -> Ontology:
-        return self._parsed("ontology", Ontology)
-
-    def _parsed(self, part: str, kind: type[R]) -> R:
-        if part not in self.index.header:
-            self.index.header[part] = kind.model_validate(self.header[part])
-        return cast(R, self.index.header[part])
+        return self.header.ontology
 
     @property
     def _catalogue(self) -> Catalogue:
@@ -128,10 +146,10 @@ class Memory:
         """Claims' ids in the order of their making."""
         return sorted(claims, key=self._catalogue.place.__getitem__)
 
-    def claims_of(self, type_: ClaimType, about: str) -> list[Claim]:
+    def claims_of(self, type_: str, about: str) -> list[Claim]:
         return [self.claims[key] for key in self._catalogue.claims.get((type_, about), ())]
 
-    def claim_of(self, type_: ClaimType, about: str) -> Claim:
+    def claim_of(self, type_: str, about: str) -> Claim:
         """The one existence, label or relation claim of an entity or a relation."""
         return self.claims_of(type_, about)[0]
 
@@ -155,16 +173,20 @@ class Memory:
 
     def claims_on(self, entity: str) -> list[Claim]:
         """Everything said of an entity, its existence first."""
-        own: tuple[ClaimType, ...] = ("exist", "label", "attr")
-        return [claim for type_ in own for claim in self.claims_of(type_, entity)] + [
-            self.claim_of("rel", link.id) for link in self.relations_of(entity)
+        return [
+            *(c for type_ in ("exist", "label", "attr") for c in self.claims_of(type_, entity)),
+            *(self.claim_of("rel", link.id) for link in self.relations_of(entity)),
+            *(self.claims[key] for key in self._catalogue.sighted.get(entity, ())),
         ]
 
     def subjects_of(self, claim: Claim) -> tuple[str, ...]:
-        if claim.type != "rel":
-            return (claim.about,)
-        link = self.relations[claim.about]
-        return link.subject, link.object
+        return kind_of(claim).subjects(self, claim)
+
+    def frames_of(self, claim: Claim) -> tuple[int, int]:
+        return kind_of(claim).frames(self, claim)
+
+    def repairs_of(self, claim: Claim) -> dict[str, list[Json]]:
+        return {}
 
     def label_of(self, entity: str) -> str:
         claim = self.claim_of("label", entity)
@@ -172,7 +194,8 @@ class Memory:
 
     def is_retired(self, claim: Claim) -> bool:
         """Whether it speaks of a rejected entity. Derived, so restoring the entity undoes it."""
-        return claim.type != "exist" and any(map(self._is_gone, self.subjects_of(claim)))
+        kind = kind_of(claim)
+        return kind.falls_with_subjects and any(map(self._is_gone, kind.subjects(self, claim)))
 
     def _is_gone(self, entity: str) -> bool:
         existence = self._catalogue.claims["exist", entity][0]
@@ -191,17 +214,15 @@ class Memory:
         return self.index.standing
 
     def _find_standing(self) -> list[Json]:
-        claims = self.stored["claims"].values()
-        gone = {c["about"] for c in claims if c["status"] == "rejected" and c["type"] == "exist"}
-
-        ends = self._catalogue.relations if gone else {}
-        cut = {key for entity in gone for key in ends.get(entity, ())}
-        return [
-            row
-            for row in claims
-            if row["status"] != "rejected"
-            and row["about"] not in (cut if row["type"] == "rel" else gone)
-        ]
+        rows = self.stored["claims"].values()
+        gone = [c["about"] for c in rows if c["status"] == "rejected" and c["type"] == "exist"]
+        retired = {
+            claim.id
+            for entity in gone
+            for claim in self.claims_on(entity)
+            if kind_of(claim).falls_with_subjects
+        }
+        return [row for row in rows if row["status"] != "rejected" and row["id"] not in retired]
 
     def status_counts(self) -> dict[Status, int]:
         counts = Counter(map(itemgetter("status"), self.standing_rows()))
@@ -223,12 +244,7 @@ class Memory:
 
     def allowed_values(self, claim: Claim) -> tuple[str, ...]:
         """O(c) of Eq. 11."""
-        return {
-            "exist": (),
-            "label": self.ontology.labels,
-            "attr": self.ontology.attributes.get(claim.name or "", ()),
-            "rel": self.ontology.predicates,
-        }[claim.type]
+        return kind_of(claim).values(self, claim)
 
     def evidence_for(self, claim: str) -> list[Evidence]:
         by_role = self.stored["evidence"].get(claim, {})

@@ -98,7 +98,7 @@ class Desk:
             with suppress(ImpactCycleError):
                 if status.state == "failed":
                     session = self.session(status.session)
-                    if any(e["role"] == "human_supervisor" for e in session.memory.stored["log"]):
+                    if any(e["role"] == "human_supervisor" for e in session.memory.entries):
                         self.work_on(session)
 
     def wait(self) -> None:

@@ -61,7 +61,7 @@ def steps(
     """The newest first."""
     entries = (
         entry
-        for entry in reversed(memory.stored["log"])
+        for entry in reversed(memory.entries)
         if (before is None or entry["revision"] < before)
         and (not decisions_only or entry["role"] not in VERIFIERS)
         and (claim is None or _touches(entry, claim))
@@ -71,7 +71,7 @@ def steps(
 
 
 def step_at(memory: Memory, revision: int) -> Step:
-    log = memory.stored["log"]
+    log = memory.entries
     entries = [e for e in log if e["revision"] == revision and e["operation"] != "refused"]
     return _step(memory, entries, None)
 

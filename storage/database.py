@@ -16,6 +16,10 @@ TABLES = {
     # Derived from the memory at the checkpoint `head`, and made again if that has moved.
     "summaries": """session TEXT PRIMARY KEY, head TEXT, questions BIGINT NOT NULL,
         priority DOUBLE PRECISION, summary TEXT NOT NULL""",
+    "loans": """session TEXT, claim TEXT, reviewer TEXT NOT NULL,
+        renewed DOUBLE PRECISION NOT NULL, PRIMARY KEY (session, claim)""",
+    "refusals": "file TEXT PRIMARY KEY, error TEXT NOT NULL, refused TEXT NOT NULL",
+    "successors": "session TEXT, successor TEXT, PRIMARY KEY (session, successor)",
 }
 
 LockName = Literal["write", "work"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from glob import escape
@@ -183,6 +184,7 @@ class Store:
             *copy.parent.glob(f"{escape(copy.stem)}.*"),
             *copy.parent.glob(f".{escape(copy.stem)}*"),
         ]:
-            path.unlink(missing_ok=True)
-        for table, key in (("usage", "session"), ("summaries", "session"), ("sessions", "id")):
-            self.execute(f"DELETE FROM {table} WHERE {key} = ?", session)
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        for table in ("usage", "summaries", "loans", "successors"):
+            self.execute(f"DELETE FROM {table} WHERE session = ?", session)
+        self.execute("DELETE FROM sessions WHERE id = ?", session)

@@ -13,7 +13,7 @@ from ..graph_flow.edits import Edit
 from ..memory.errors import ConflictError, InputError
 from ..memory.operations import Operation, Rollback, Undo
 from ..memory.provenance import Change
-from ..memory.record import Json, Record
+from ..memory.record import Record
 from ..memory.state import Memory
 
 SAY_NOTHING = {"evidence", "schedule", "configure", "refused"}
@@ -28,7 +28,7 @@ class Seen(Record):
 
 def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
     """Raise InputError if the edit cannot be made, and ConflictError if its view was stale."""
-    later = takewhile(lambda e: e["revision"] > seen.revision, reversed(memory.stored["log"]))
+    later = takewhile(lambda e: e["revision"] > seen.revision, reversed(memory.entries))
     unseen = [
         e for e in later if e["revision"] not in seen.own and e["operation"] not in SAY_NOTHING
     ]
@@ -56,8 +56,8 @@ def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
 
 def _touched(memory: Memory, operation: Operation) -> set[tuple[str, str]]:
     """The rows that an operation changes, and those that give its claims their meaning."""
-    entry: Json = tried(memory, operation).stored["log"][-1]
-    rows = {(table, key) for table, key, _, _ in entry["changes"] if table != "header"}
+    entry = tried(memory, operation).entries[-1]
+    rows: set[tuple[str, str]] = {(c[0], c[1]) for c in entry["changes"] if c[0] != "header"}
     claims = [key for table, key in rows if table == "claims"]
     for key in [*claims, *getattr(operation, "claims", ()), getattr(operation, "claim", "")]:
         if claim := memory.claims.get(key):

@@ -159,7 +159,7 @@ def forecast(
         local_calls=usual.local_calls,
         seconds=math.ceil(usual.seconds),
         seconds_range=(math.ceil(least.seconds), math.ceil(most.seconds)),
-        warnings=(*memory.header["warnings"], *_over_budget(settings, usual, most)),
+        warnings=(*memory.header.warnings, *_over_budget(settings, usual, most)),
     )
 
 

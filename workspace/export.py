@@ -19,7 +19,6 @@ from ..formats.exchange import Incoming, Outgoing
 from ..formats.files import write_whole
 from ..memory.errors import InputError
 from ..memory.lexicon import plain
-from ..memory.operations.building import Original
 from ..memory.projection import scene_graph
 from ..memory.record import Record
 from ..memory.state import Memory
@@ -94,8 +93,7 @@ def export(memory: Memory, copy_path: Path, format: str, alone: bool = True) -> 
 
 def _outgoing(memory: Memory, format: str, alone: bool) -> Outgoing:
     job = Outgoing(scene_graph(memory), memory.footage)
-    if stored := memory.header.get("original"):
-        original = Original.model_validate(stored)
+    if original := memory.original:
         title = READERS[original.format].TITLE
         if original.format == format:
             annotations = Annotations.unpacked(original)

@@ -13,7 +13,6 @@ from ..formats.files import write_whole
 from ..formats.merging import MERGERS, merge
 from ..formats.video_names import folded
 from ..memory.errors import ImpactCycleError, InputError
-from ..memory.operations.building import Original
 from ..memory.state import Memory
 from ..storage.store import SessionRow, Store
 from ..video.container import printable
@@ -98,9 +97,8 @@ class ManyExports:
         return Export(format=self.format, files={f"all{suffix_of(self.format)}": content})
 
     def _original(self, memory: Memory) -> object:
-        stored = memory.header.get("original")
-        if stored and stored["format"] == self.format:
-            return Annotations.unpacked(Original.model_validate(stored)).document
+        if (original := memory.original) and original.format == self.format:
+            return Annotations.unpacked(original).document
         return None
 
 

@@ -92,8 +92,9 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        header = self.memory.header or self.store.find(self.id).request
-        return Settings.checked(header["settings"])
+        if (memory := self.memory).opened:
+            return Settings.checked(memory.header.settings)
+        return Settings.checked(self.store.find(self.id).request["settings"])
 
     def configure(self, settings: Settings, *, supervisor: str | None = None) -> None:
         """Use other settings from now on. What differs is logged."""

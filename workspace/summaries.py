@@ -46,7 +46,7 @@ def summarise(memory: Memory) -> Summary:
         claims=memory.status_counts(),
         expected_errors=expected_errors(memory),
         spot_check=spot_check(memory),
-        warnings=memory.header.get("warnings", ()),
+        warnings=memory.header.warnings if memory.opened else (),
         unfinished=memory.unfinished,
         leading=tuple(ranked(memory, LEADING)),
     )

@@ -36,11 +36,11 @@ class Pace:
     def note(self, memory: Memory) -> None:
         if not memory.opened:
             return
-        now, unread, due = self._clock(), len(memory.header["unread_keyframes"]), memory.due_count
+        now, unread, due = self._clock(), len(memory.header.unread_keyframes), memory.due_count
         if self._last is None:
             if not unread and due < FEWEST_DUE:
                 return
-            self._begin(Settings.checked(memory.header["settings"]))
+            self._begin(Settings.checked(memory.header.settings))
         else:
             then, was_unread, was_due = self._last
             stage = self._building if was_unread else self._verifying

@@ -35,7 +35,7 @@ def _detections(memory: Memory, asker: Asker, claim: Claim) -> list[tuple[int, l
     free = [s for s in others[: KEYFRAMES_HEARD - 1] if memory.footage.is_keyframe(s.frame)]
     found = [
         (s.frame, [d for d in asker.detect(s.frame, ()) if iou(d.box, s.boxes[0]) >= SAME_PLACE])
-        for s in ([first] if memory.header["imported"] else [first, *free])
+        for s in ([first] if memory.header.imported else [first, *free])
         if s.boxes
     ]
     return sorted(found, key=lambda seen: -max((d.score for d in seen[1]), default=0))
@@ -71,7 +71,7 @@ def detector_evidence(role: str, memory: Memory, asker: Asker, claim: Claim) -> 
         for value in meanings(found.label)
     }
     # In its own graph, a label that the detector did not give was chosen over its word.
-    if not chances or not (label in chances or memory.header["imported"] or claim.rewrites):
+    if not chances or not (label in chances or memory.header.imported or claim.rewrites):
         return None
     return evidence(role, claim, chances.pop(label, 0.0), reason, chances, (frame,), "detector")
 
@@ -80,7 +80,7 @@ def recheck(
     role: str, memory: Memory, asker: Asker, claim: Claim, method: Method
 ) -> Evidence | None:
     """The detector's word on a second keyframe. Its phantoms come and go; real objects stay."""
-    if claim.type != "exist" or memory.header["imported"] or not _is_detr(asker):
+    if claim.type != "exist" or memory.header.imported or not _is_detr(asker):
         return None
     if claim.prior is None or claim.prior >= (method.settled_at or 1):
         return None
@@ -107,8 +107,8 @@ def settles(memory: Memory, asker: Asker, claim: Claim, method: Method) -> bool:
     on_label = detector_evidence("", memory, asker, memory.claim_of("label", claim.about))
     if on_label is None or on_label.support is None:
         return False
-    if not memory.header["imported"] and on_label.support < method.firm_score:
+    if not memory.header.imported and on_label.support < method.firm_score:
         return True
-    doubt = (1 - on_label.support) / (INDEPENDENCE if memory.header["imported"] else 1)
+    doubt = (1 - on_label.support) / (INDEPENDENCE if memory.header.imported else 1)
     rivalled = max(on_label.alternatives.values(), default=0) >= on_label.support
     return 1 - doubt >= method.settled_at and not rivalled

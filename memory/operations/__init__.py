@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from .building import Configure, Initialise, Open
+from .building import Configure, Initialise, Open, Warn
 from .decisions import Accept, Decision, Escalate, Lock, Reject, Rewrite, Schedule, Unlock
 from .flags import AddEvidence, Propose
 from .history import Rollback, Undo
@@ -15,6 +15,7 @@ Operation = Annotated[
     Open
     | Initialise
     | Configure
+    | Warn
     | AddEvidence
     | Propose
     | Accept
@@ -64,4 +65,5 @@ __all__ = [
     "Split",
     "Undo",
     "Unlock",
+    "Warn",
 ]

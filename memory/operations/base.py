@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from ..claims import Claim
 from ..draft import Draft
 from ..errors import InputError
+from ..kinds import kind_of
 from ..record import Record
 from ..state import Memory
 
@@ -26,7 +27,7 @@ class BaseOperation(Record):
 
 def live_claim(memory: Memory, key: str) -> Claim:
     claim = memory.claims.named(key)
-    if claim.type != "exist":
+    if kind_of(claim).falls_with_subjects:
         for entity in memory.subjects_of(claim):
             require_live_entity(memory, entity)
     return claim
@@ -49,9 +50,5 @@ def admit_value(draft: Draft, claim: Claim, value: str, new: bool) -> None:
         return
     if not (new and draft.by_human):
         raise InputError(f"{value!r} is not in the ontology")
-    wider = draft.ontology.including(
-        labels=[value] if claim.type == "label" else [],
-        predicates=[value] if claim.type == "rel" else [],
-        values=[(claim.name, value)] if claim.name else [],
-    )
+    wider = kind_of(claim).ontology_with(draft.ontology, claim, value)
     draft.update("header", "session", ontology=wider.to_json())

@@ -7,20 +7,11 @@ from pydantic import JsonValue
 from ..draft import Draft, decompose
 from ..errors import InputError
 from ..footage import Footage
+from ..header import Original
 from ..ontology import Ontology
-from ..record import Json, Record
+from ..record import Json
 from ..scene import ClaimSummary, Entity, SceneGraph
 from .base import BaseOperation
-
-
-class Original(Record):
-    """The video's part of the user's annotation file, from which an export takes what it can."""
-
-    format: str
-    packed: str
-    """JSON, compressed with zlib, in base 64."""
-    others: int = 0
-    """How many further videos the file held."""
 
 
 class Open(BaseOperation):
@@ -72,7 +63,7 @@ class Initialise(BaseOperation):
             if (kind, row["about"]) in unseen and row["due"]:
                 draft.update("claims", key, due=0, reason="it lies past the end of the video")
         read = set(self.keyframes)
-        unread = [frame for frame in draft.header["unread_keyframes"] if frame not in read]
+        unread = [frame for frame in draft.header.unread_keyframes if frame not in read]
         draft.update("header", "session", unread_keyframes=unread)
 
     def _add_claims(self, draft: Draft, claims: list[Json]) -> None:
@@ -105,6 +96,17 @@ def _continue(draft: Draft, entity: Entity) -> list[Json]:
     return [c for c in decompose(entity) if "name" in c and c["name"] not in described]
 
 
+class Warn(BaseOperation):
+    """Say in the session's status what an agent could not do."""
+
+    op: Literal["warn"] = "warn"
+    warnings: tuple[str, ...]
+
+    def apply(self, draft: Draft) -> None:
+        warnings = list(dict.fromkeys([*draft.header.warnings, *self.warnings]))
+        draft.update("header", "session", warnings=warnings)
+
+
 class Configure(BaseOperation):
     """Change some of the session's settings."""
 
@@ -112,6 +114,6 @@ class Configure(BaseOperation):
     settings: dict[str, JsonValue]
 
     def apply(self, draft: Draft) -> None:
-        current = draft.header["settings"]
+        current = draft.header.settings
         draft.note(before={name: current.get(name) for name in self.settings}, after=self.settings)
         draft.update("header", "session", settings=current | self.settings)

@@ -46,7 +46,7 @@ class Undo(BaseOperation):
 def undoable_revision(memory: Memory) -> int | None:
     """The last revision by a person that no undo has taken back."""
     standing: list[int] = []
-    for entry in memory.stored["log"]:
+    for entry in memory.entries:
         if entry["role"] != "human_supervisor" or entry["operation"] in NOT_UNDONE:
             continue
         if entry["operation"] == "undo":
@@ -59,7 +59,7 @@ def undoable_revision(memory: Memory) -> int | None:
 def _restore(draft: Draft, revision: int) -> None:
     draft.note(before=draft.revision - 1, after=revision)
     rows: dict[tuple[TableName, str], Json | None] = {}
-    for entry in reversed(draft.stored["log"]):
+    for entry in reversed(draft.entries):
         if entry["revision"] <= revision:
             break
         for table, key, before, after in entry["changes"]:
@@ -68,8 +68,6 @@ def _restore(draft: Draft, revision: int) -> None:
                 later = rows.get((table, key), draft.stored[table].get(key))
                 rows[table, key] = patched(later, after, before)
     # Rows that come back do so in the order of their making, which is the graph's order.
-    for table, key in dict.fromkeys(
-        (c[0], c[1]) for e in draft.stored["log"] for c in e["changes"]
-    ):
+    for table, key in dict.fromkeys((c[0], c[1]) for e in draft.entries for c in e["changes"]):
         if (table, key) in rows:
             draft.put(table, key, rows[table, key])

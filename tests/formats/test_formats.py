@@ -33,7 +33,7 @@ def relations(memory):
 
 
 def warnings(memory):
-    return "\n".join(memory.header["warnings"])
+    return "\n".join(memory.header.warnings)
 
 
 @pytest.mark.parametrize("format", SAMPLES)

@@ -55,7 +55,7 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
     with pytest.raises(AssertionError, match="goes down"):
         (session := create(video)).run()
     reopened = Session(session.id)
-    assert len(reopened.memory.header["unread_keyframes"]) == 1
+    assert len(reopened.memory.header.unread_keyframes) == 1
     assert reopened.resume().state in ("done", "waiting") and len(calls) == WINDOWS + 1
 
 

@@ -1,0 +1,33 @@
+"""The kinds of claim, one file each, and the table that finds a claim's kind."""
+
+from ..claims import Claim
+from ..errors import ImpactCycleError
+from .attribute import AttributeKind
+from .base import Kind, SightedKind
+from .existence import ExistenceKind
+from .label import LabelKind
+from .relation import RelationKind
+
+__all__ = ["KINDS", "Kind", "SightedKind", "add_kind", "kind_named", "kind_of"]
+
+KINDS: dict[str, Kind] = {
+    kind.name: kind for kind in (ExistenceKind(), LabelKind(), AttributeKind(), RelationKind())
+}
+
+
+def add_kind(kind: SightedKind) -> None:
+    if type(KINDS.setdefault(kind.name, kind)) is not type(kind):
+        raise ImpactCycleError(f"there is already a kind of claim named {kind.name!r}")
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        # Not an InputError: the reducer would log it as a refusal, and read on without the claim.
+        raise ImpactCycleError(
+            f"the session has claims of the kind {name!r}: import the module that registers it"
+        )
+    return KINDS[name]
+
+
+def kind_of(claim: Claim) -> Kind:
+    return kind_named(claim.type)
