@@ -27,12 +27,13 @@ from .runner import Runner
 from .status import Status, status_of
 from .successors import successors_of
 from .summaries import Summary
+from .tables import with_tables
 
 StoreLike = Store | str | Path | None
 
 
 def as_store(store: StoreLike) -> Store:
-    return store if isinstance(store, Store) else Store(store)
+    return with_tables(store if isinstance(store, Store) else Store(store))
 
 
 class Session:
