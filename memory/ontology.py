@@ -16,6 +16,15 @@ from .record import Record
 BUILT_IN = ("coco", "vidor", "pvsg")
 
 LONGEST_NAME = 200
+VOC_WORDS = {
+    "aeroplane": "airplane",
+    "motorbike": "motorcycle",
+    "sofa": "couch",
+    "tvmonitor": "tv",
+    "doughnut": "donut",
+    "hairdryer": "hairdrier",
+}
+"""COCO's classes as RT-DETR, Darknet's models and others name them, mostly after Pascal VOC."""
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)
@@ -26,6 +35,12 @@ Name = Annotated[
 def _words(label: str, synonyms: tuple[str, ...]) -> tuple[str, ...]:
     """Every probe about a label asks this of all labels."""
     return tuple(dict.fromkeys([*senses(label), *map(plain, synonyms)]))
+
+
+def _one_spelling(word: str) -> str:
+    """`pottedplant` is `potted plant`, and `aeroplane` is `airplane`."""
+    joined = plain(word).replace(" ", "").replace("-", "")
+    return VOC_WORDS.get(joined, joined)
 
 
 class Ontology(Record):
@@ -70,9 +85,13 @@ class Ontology(Record):
             | {plain(label): (label,) for label in self.labels}
         )
 
+    @cached_property
+    def _loose_meanings(self) -> dict[str, tuple[str, ...]]:
+        return {_one_spelling(word): labels for word, labels in self._meanings.items()}
+
     def labels_meant_by(self, word: str) -> tuple[str, ...]:
         """A detector's `person` is one label in COCO, three in VidOR, and none in some."""
-        return self._meanings.get(plain(word), ())
+        return self._meanings.get(plain(word)) or self._loose_meanings.get(_one_spelling(word), ())
 
     def group_of(self, label: str) -> tuple[str, ...]:
         return next((group for group in self.groups.values() if label in group), (label,))
