@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from .record import Record
+from .sampling import Sampling
 
 STILL_RATE = 25.0
 """Frames a second for a picture, where a format asks for a rate."""
@@ -21,7 +22,7 @@ class Segment(Record):
 
 class Footage(Record):
     source: str
-    """Where the file was when the session began. Nothing reads it after ingest."""
+    """Where the file was when the session began."""
     width: int
     height: int
     frames: int
@@ -35,6 +36,10 @@ class Footage(Record):
     """What is wrong with the file, such as that it ends early."""
     fingerprint: str = ""
     """A digest of the file's bytes. Empty in a session of format 1."""
+    stored_size: tuple[int, int] | None = None
+    """For an anamorphic video, its size before the pixels are widened."""
+    sampling: Sampling | None = None
+    """Which frames the user's annotations speak for."""
 
     @property
     def rate(self) -> float:

@@ -41,13 +41,20 @@ def check_length(seconds: float, frames: int) -> None:
 
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """Whatever is refused, here or while the file is read, is refused by the file's name."""
+def named(path: Path) -> Iterator[None]:
+    """Whatever is refused meanwhile is refused by the file's name."""
     try:
-        with _open_file(path) as file, _open_container(file) as container:
-            yield container, _main_stream(container)
+        yield
     except InputError as error:
+        if str(error).startswith(printable(path)):
+            raise
         raise InputError(f"{printable(path)}: {error}") from error
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    with named(path), _open_file(path) as file, _open_container(file) as container:
+        yield container, _main_stream(container)
 
 
 def _open_file(path: Path) -> io.FileIO:

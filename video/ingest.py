@@ -3,15 +3,19 @@
 import math
 from array import array
 from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
 from ..memory.footage import Footage
+from ..memory.record import Json
 from .container import printable
 from .copy_writer import RATE, CopyWriter
+from .fingerprint import fingerprint
+from .frame_index import FrameIndex
+from .kept_source import keeping
 from .motion import MotionMeter
-from .reader import open_source
+from .reader import SourceFrame, first_frame, open_source
 from .segments import find_segments
 
 CLOCK_TOLERANCE = 0.001
@@ -22,58 +26,69 @@ def ingest(
     copy_path: Path | None,
     keep: Collection[int] = (),
     progress: Callable[[float, float | None], None] = lambda done, total: None,
+    fps: float | None = None,
 ) -> Footage:
     """Describe the video. With a path, write its working copy, with the frames of `keep` in it."""
-    times = array("d")
+    times, index = array("d"), FrameIndex()
     samples: list[int] = []
-    with open_source(path) as source:
+    unkept: list[str] = []
+    with open_source(path, fps) as source, ExitStack() as writing:
         frames = source.frames()
         opening = list(islice(frames, 2))
-        size, meter = opening[0].size, MotionMeter(opening[0])
-        still = len(opening) == 1
-        with CopyWriter(copy_path, opening[0], still) if copy_path else nullcontext() as writer:
-            last_beat = -1
-            for frame in chain(opening, frames):
-                times.append(frame.time)
-                beat = int(frame.time * RATE + 1e-6)
-                for kept in meter.watch(frame, beat > last_beat, frame.number in keep):
-                    if writer:
-                        writer.add(kept)
-                    samples.append(kept.number)
-                    progress(frame.time, source.declared_seconds)
-                last_beat = beat
+        described, meter, writer = _describe(path, opening[0]), MotionMeter(opening[0]), None
+        if copy_path:
+            writing.enter_context(keeping(path, copy_path, unkept))
+            writer = writing.enter_context(CopyWriter(copy_path, opening[0], len(opening) == 1))
+        last_beat = -1
+        for frame in chain(opening, frames):
+            times.append(frame.time)
+            index.add(frame)
+            beat = int(frame.time * RATE + 1e-6)
+            for kept in meter.watch(frame, beat > last_beat, frame.number in keep):
+                if writer:
+                    writer.add(kept)
+                samples.append(kept.number)
+                progress(frame.time, source.declared_seconds)
+            last_beat = beat
+    if copy_path:
+        index.save(copy_path)
     return Footage(
-        source=printable(path.absolute()),
-        width=size[0],
-        height=size[1],
+        **described,
+        fingerprint=fingerprint(path),
         frames=len(times),
         clock=clock_knots(times),
         samples=tuple(samples),
         segments=find_segments(times, meter.cuts(), meter.speeds, meter.stirs),
         keyframes=(),
-        flaws=tuple(source.flaws),
+        flaws=(*source.flaws, *unkept),
     )
 
 
-def outline(path: Path) -> Footage:
+def outline(path: Path, fps: float | None = None) -> Footage:
     """Size and clock in a moment, from one frame and the stamps of the others.
 
     It can differ from what `ingest` finds where a file is damaged or has no stamps.
     """
-    with open_source(path) as source:
-        width, height = next(source.frames()).size
-    with open_source(path) as source:
+    described = _describe(path, first_frame(path, fps))
+    with open_source(path, fps) as source:
         times = source.stamps()
     return Footage(
-        source=printable(path.absolute()),
-        width=width,
-        height=height,
+        **described,
         frames=len(times),
         clock=clock_knots(times),
         samples=(),
         segments=(),
         keyframes=(),
     )
+
+
+def _describe(path: Path, first: SourceFrame) -> Json:
+    return {
+        "source": printable(path.absolute()),
+        "width": first.size[0],
+        "height": first.size[1],
+        "stored_size": None if first.stored_size == first.size else first.stored_size,
+    }
 
 
 def clock_knots(times: Sequence[float]) -> tuple[tuple[int, float], ...]:

@@ -18,8 +18,10 @@ from numpy.typing import NDArray
 
 from ..memory import limits
 from ..memory.errors import InputError
+from ..memory.footage import STILL_RATE
 from . import hdr
-from .container import check_length, check_size, open_stream
+from .container import check_length, check_size, named, open_stream, printable
+from .frame_folder import SEQINFO, FrameFolder
 
 Pixels = NDArray[np.uint8]
 """Height x width x RGB."""
@@ -59,6 +61,8 @@ class SourceFrame:
     display: Display
     scalers: Scalers
     """One for each size, shared by a source's frames: setting one up costs more than using it."""
+    stamp: int | None = None
+    """As the decoder gave it, by which the frame is known again after a seek."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -66,6 +70,11 @@ class SourceFrame:
         width = max(round(self.stored.width * self.display.pixel_aspect), 1)
         height = self.stored.height
         return (height, width) if self.display.transposed else (width, height)
+
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        """Upright, but with anamorphic pixels not widened: what many labelling tools show."""
+        return replace(self, display=replace(self.display, pixel_aspect=1.0)).size
 
     @property
     def is_plain(self) -> bool:
@@ -116,6 +125,7 @@ class Source:
         number, origin, time, display = -1, 0.0, -self._step, Display()
         scalers: Scalers = defaultdict(VideoReformatter)
         for number, frame in enumerate(self._decoded()):
+            given = frame.pts
             if self._unused_stamps:
                 frame.pts = heapq.heappop(self._unused_stamps)
             if number == 0:
@@ -128,7 +138,7 @@ class Source:
             time = stamp if stamp is not None and stamp > time else time + self._step
             if time > limits.VIDEO_HOURS * 3600 or number >= limits.FRAMES:
                 check_length(time, number + 1)
-            yield SourceFrame(number, time, frame, display, scalers)
+            yield SourceFrame(number, time, frame, display, scalers, given)
             if self._photo:
                 return
         if number < 0:
@@ -221,13 +231,53 @@ class Source:
         return float(((stream.start_time or 0) + ticks) * stream.time_base)
 
 
+class FolderSource:
+    def __init__(self, path: Path, fps: float | None) -> None:
+        self._folder = FrameFolder.at(path)
+        self._rate, self.flaws = fps or self._folder.rate, self._folder.flaws
+
+    @property
+    def declared_seconds(self) -> float:
+        if self._rate is None:
+            raise InputError(
+                f"it is a folder of pictures: to read them as one video, give --fps or add a "
+                f"{SEQINFO} with a frameRate; to check each on its own, use `batch`"
+            )
+        return len(self._folder.files) / self._rate
+
+    def stamps(self) -> list[float]:
+        frames, seconds = len(self._folder.files), self.declared_seconds
+        check_length(seconds, frames)
+        return [number * seconds / frames for number in range(frames)]
+
+    def frames(self) -> Iterator[SourceFrame]:
+        files, scalers, size = self._folder.files, Scalers(VideoReformatter), None
+        for number, (file, time) in enumerate(zip(files, self.stamps(), strict=True)):
+            frame = replace(first_frame(file), number=number, time=time, scalers=scalers)
+            if frame.size != (size := size or frame.size):
+                raise InputError(
+                    f"{printable(Path(file.name))} is {frame.size[0]}x{frame.size[1]}, but the "
+                    f"frames before it are {size[0]}x{size[1]}"
+                )
+            yield frame
+
+
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
-    with open_stream(path) as (container, stream):
-        yield Source(path, container, stream)
+def open_source(path: Path, fps: float | None = None) -> Iterator[Source | FolderSource]:
+    """`fps` counts only for a folder of frames."""
+    if path.is_dir():
+        with named(path):
+            yield FolderSource(path, fps)
+    else:
+        with open_stream(path) as (container, stream):
+            yield Source(path, container, stream)
 
 
-def check_readable(path: Path) -> None:
+def first_frame(path: Path, fps: float | None = STILL_RATE) -> SourceFrame:
+    with open_source(path, fps) as source:
+        return next(source.frames())
+
+
+def check_readable(path: Path, fps: float | None = STILL_RATE) -> None:
     """Refuse a file that gives no frame, before any session is made for it."""
-    with open_source(path) as source:
-        next(source.frames())
+    first_frame(path, fps)

@@ -7,9 +7,9 @@ AVI with B-frames). It is right on a copy that we wrote ourselves, and browsers 
 import io
 import threading
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -23,10 +23,14 @@ from ..memory.errors import ImpactCycleError
 from ..memory.footage import Footage
 from ..memory.geometry import Box
 from .copy_writer import RATE
+from .exact_frames import ExactFrames
+from .frame_index import FrameIndex
 from .reader import Pixels
+from .recovery import find_source, remake_copy, source_is_gone
 
 CACHE_BYTES, CACHE_FRAMES = 200_000_000, 48
 BATCH_BYTES = 50_000_000
+STEPS_BACK = 8
 
 
 class WorkingCopy:
@@ -41,7 +45,10 @@ class WorkingCopy:
         frame_bytes = footage.width * footage.height * 3
         self._capacity = min(max(CACHE_BYTES // frame_bytes, 1), CACHE_FRAMES)
         self._batch = max(BATCH_BYTES // frame_bytes, 1)
-        self._lock = threading.RLock()
+        self._container: InputContainer | None = None
+        self._size_when_opened = 0
+        self._exact: ExactFrames | None = None
+        self._lock, self._exact_lock = threading.RLock(), threading.RLock()
 
     def frame(self, number: int) -> Pixels:
         """The frame itself if the copy holds it, and otherwise the nearest that it does."""
@@ -64,24 +71,75 @@ class WorkingCopy:
                 yield number, np.asarray(cv2.resize(pixels, size), dtype=np.uint8)
 
     def _decode(self, numbers: Sequence[int]) -> Pixels:
-        if not self.path.is_file():
-            raise ImpactCycleError(f"the session's working copy is missing: {self.path}")
         import decord  # Loads an FFmpeg of its own, which commands without pictures can spare.
 
-        with self._lock:
-            excerpt, places = self._excerpt([bisect_left(self.footage.samples, n) for n in numbers])
-        # An idle reader keeps decoding ahead, a gigabyte in seconds, so none outlives this call.
-        return np.asarray(decord.VideoReader(excerpt, num_threads=1).get_batch(places).asnumpy())
+        positions = [bisect_left(self.footage.samples, number) for number in numbers]
+        try:
+            with self._lock:
+                self.playable()
+                excerpt, places = self._excerpt(positions)
+            # An idle reader keeps decoding ahead, a gigabyte in seconds, so none outlives this.
+            batch = decord.VideoReader(excerpt, num_threads=1).get_batch(places)
+        except (av.FFmpegError, decord.DECORDError, RuntimeError, IndexError) as error:
+            raise ImpactCycleError(
+                f"the session's working copy is damaged: delete {self.path}, and it is made "
+                "again from the video"
+            ) from error
+        return np.asarray(batch.asnumpy())
 
-    @cached_property
-    def _container(self) -> InputContainer:
-        return av.open(f"file:{self.path}", "r")
+    def exact_frame(self, number: int) -> Pixels:
+        """The frame that the file numbers so, and never a neighbour."""
+        return self._exactly(number, STEPS_BACK)
+
+    def exact_frames(self, numbers: Iterable[int]) -> Iterator[tuple[int, Pixels]]:
+        """Quickest in rising order."""
+        return ((number, self._exactly(number, 0)) for number in numbers)
+
+    def _exactly(self, number: int, behind: int) -> Pixels:
+        with self._exact_lock:
+            why = self.why_not_exact()
+            if self._exact:
+                return self._exact.frame(number, behind)
+        if self.footage.nearest_sample(number) == number:
+            return self.frame(number)
+        raise ImpactCycleError(f"frame {number} cannot be shown. {why}")
+
+    def why_not_exact(self) -> str | None:
+        """None if every frame can be had. The video is looked for anew until it is found."""
+        with self._exact_lock:
+            if self._exact is None and (source := find_source(self.path, self.footage)):
+                self._exact = ExactFrames(source, self.footage, FrameIndex.load(self.path))
+        if self._exact or len(self.footage.samples) == self.footage.frames:
+            return None
+        return f"The session holds only a few frames a second, and {source_is_gone(self.footage)}"
+
+    def playable(self) -> Path:
+        """The copy's file, made again from the video if it is missing or cut short."""
+        with self._lock:
+            if self._container is None or self._size() != self._size_when_opened:
+                if not (whole := self._open_if_whole()):
+                    remake_copy(self.path, self.footage)
+                self._container = whole or av.open(f"file:{self.path}", "r")
+                self._size_when_opened = self._size()
+        return self.path
+
+    def _size(self) -> int:
+        return self.path.stat().st_size if self.path.is_file() else 0
+
+    def _open_if_whole(self) -> InputContainer | None:
+        with suppress(av.FFmpegError, OSError, IndexError):
+            container = av.open(f"file:{self.path}", "r")
+            index, frames = container.streams.video[0].index_entries, len(self.footage.samples)
+            if index[frames - 1].pos + index[frames - 1].size <= self._size():
+                return container
+        return None
 
     def _excerpt(self, positions: list[int]) -> tuple[io.BytesIO, list[int]]:
         """A video of just the packets that these frames need, and their places in it.
 
         decord reads all of a file when it opens it, which for an hour costs more than the frames.
         """
+        assert self._container
         stream = self._container.streams.video[0]
         index = stream.index_entries
         groups: dict[int, list[int]] = {}

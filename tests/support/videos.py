@@ -1,5 +1,6 @@
 """Videos whose every frame shows its own number, and which way is up."""
 
+import os
 from fractions import Fraction
 
 import av
@@ -76,3 +77,46 @@ def add_cover(container):
     cover = container.add_stream("mjpeg", width=64, height=64, pix_fmt="yuvj420p")
     cover.disposition = av.stream.Disposition.attached_pic.value
     container.mux([*cover.encode(av.VideoFrame(64, 64, "yuvj420p")), *cover.encode()])
+
+
+VARIABLE = [*range(10), *range(10, 60, 7)]
+
+
+def turned(degrees, mirrored=False):
+    def stored(number):
+        return np.rot90(numbered(number)[:, :: -1 if mirrored else 1], -degrees // 90)
+
+    return {"stored": stored, "setup": lambda s: s.set_display_rotation(degrees, hflip=mirrored)}
+
+
+def squeezed(stream):
+    stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+
+KINDS = {
+    "plain.mp4": {},
+    "turned90.mp4": turned(90),
+    "turned180.mov": turned(180),
+    "turned270.mp4": turned(270),
+    "mirrored.mp4": turned(90, mirrored=True),
+    "variable.mp4": {"frames": VARIABLE},
+    "variable.mkv": {"frames": VARIABLE},
+    "late_start.mp4": {"start": 250},
+    "late_start.mkv": {"start": 250},
+    "fragments.mp4": {"muxer": {"movflags": "frag_keyframe+empty_moov"}},
+    "broadcast.ts": {},
+    "raw.h264": {},
+    "h264.avi": {},
+    "mpeg4.avi": {"codec": "mpeg4"},
+    "hevc.mp4": {"codec": "libx265"},
+    "hevc10.mov": {"codec": "libx265", "pixels": "yuv420p10le"},
+    "av1.mp4": {"codec": "libsvtav1"},
+    "vp9.webm": {"codec": "libvpx-vp9"},
+    "no_duration.webm": {"codec": "libvpx", "muxer": {"live": "1"}},
+    "anamorphic.mp4": {"stored": lambda n: numbered(n, WIDTH // 2), "setup": squeezed},
+    "animation.gif": {"codec": "gif", "pixels": "rgb8"},
+    "one_frame.mp4": {"frames": 1},
+    "vidéo 视频 فيديو.mp4": {},
+    "concat:a|b %03d *.mp4": {},
+    os.fsdecode(b"caf\xe9.mp4"): {},
+}
