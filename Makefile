@@ -12,11 +12,13 @@ DEMO_CLIP = $(BIN)/python -c "from importlib.metadata import files; \
 
 install: $(READY)
 
+# TrackEval is installed without its requirements, which would replace the headless OpenCV.
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \
 		'Python 3.11 or newer is needed: try make PYTHON=python3.11')"
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps trackeval
 	touch $@
 
 # VIDEO reaches the shell as a variable, so that any file name stays a file name.
@@ -43,6 +45,7 @@ bench: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	.ci/layers
 	.ci/typecheck
 
 format: $(READY)

@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import shutil
@@ -7,52 +6,65 @@ import sys
 import sysconfig
 import tomllib
 import zipfile
+from pathlib import PurePosixPath
 
 import pytest
 
 from tests.conftest import ROOT
 from tests.support.scripted import street_graph, write_json
 
-LAYERS = [
-    "memory",
-    "contracts",
-    "video",
-    "formats",
-    "prompts",
-    "backends",
-    "agents",
-    "storage",
-    "graph_flow",
-    "workspace",
-    "review",
-    "evals",
-    "cli",
-]
+SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+FOLDERS = SETUPTOOLS["package-dir"]
+NOT_SHIPPED = {ROOT / "review" / "page"}
+"""The page's source. Its bundle in review/static is what is shipped."""
 
 
-def sources(folder):
-    return [p for p in (ROOT / folder).rglob("*") if p.is_file() and "__pycache__" not in p.parts]
+def files_in(folder):
+    for path in folder.iterdir():
+        if path.is_file():
+            yield path
+        elif path.name != "__pycache__" and path not in NOT_SHIPPED:
+            yield from files_in(path)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_folder_imports_only_from_those_above_it(layer):
-    for path in (path for path in sources(layer) if path.suffix == ".py"):
-        depth = len(path.relative_to(ROOT).parts)
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == depth:
-                assert node.module.split(".")[0] in LAYERS[: LAYERS.index(layer)], path
+def sources():
+    """By their paths in the wheel."""
+    return {
+        PurePosixPath(*package.split("."), path.relative_to(ROOT / folder)): path
+        for package, folder in FOLDERS.items()
+        for path in files_in(ROOT / folder)
+    }
+
+
+def test_pyproject_maps_every_top_level_folder():
+    folders = {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"tests"}
+    assert folders == set(FOLDERS.values()), "mend [tool.setuptools.package-dir] in pyproject.toml"
+
+
+def test_pyproject_lists_every_package():
+    packages = {".".join(path.parent.parts) for path in sources() if path.suffix == ".py"}
+    assert packages == set(SETUPTOOLS["packages"]), "mend `packages` in pyproject.toml"
+
+
+def test_pyproject_lists_every_data_file():
+    patterns, files = SETUPTOOLS["package-data"], sources()
+    listed = {
+        path
+        for inside, module in files.items()
+        if inside.name == "__init__.py"
+        for pattern in [*patterns["*"], *patterns.get(".".join(inside.parent.parts), ())]
+        for path in module.parent.glob(pattern)
+    }
+    forgotten = [str(at) for at, path in files.items() if at.suffix != ".py" and path not in listed]
+    assert forgotten == [], "add these to [tool.setuptools.package-data] in pyproject.toml"
 
 
 @pytest.mark.slow
 def test_the_wheel_holds_every_file_under_one_name_and_runs_elsewhere(tmp_path, street_video):
-    folders = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"][
-        "package-dir"
-    ]
     checkout = tmp_path / "checkout"
-    for folder in folders.values():
-        shutil.copytree(
-            ROOT / folder, checkout / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
+    for folder in FOLDERS.values():
+        made = shutil.ignore_patterns("__pycache__", "node_modules")
+        shutil.copytree(ROOT / folder, checkout / folder, ignore=made)
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, checkout)
     subprocess.run(
@@ -60,11 +72,8 @@ def test_the_wheel_holds_every_file_under_one_name_and_runs_elsewhere(tmp_path, 
     )
     with zipfile.ZipFile(next((checkout / "dist").glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == {
-            f"{package.replace('.', '/')}/{path.relative_to(ROOT / folder).as_posix()}"
-            for package, folder in folders.items()
-            for path in sources(folder)
-        }
+        shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    assert shipped == set(map(str, sources()))
 
     # Without `site`, the editable install of the checkout is out of reach.
     command = [sys.executable, "-S", "-c", "from impact_cycle.cli import main; main()"]
