@@ -1,16 +1,17 @@
 """Arbitration: fuse the evidence, then accept, reject, rewrite, ask again or ask a person."""
 
-from ..contracts.authority import vouched_for
 from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
+from ..memory.kinds import kind_of
 from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
 from ..memory.state import Memory
-from .fusion.belief import Fused, fuse, geometry_decides, kin_of
+from .common.batch import current_batch
+from .common.toolkit import Toolkit
+from .evidence.registry import check_of, dossier_of
+from .fusion.belief import Fused, fuse
 from .method import Method
-from .toolkit import Toolkit, current_batch
 
 CANDIDATES = 4
-PREMISES_FIRST = {"exist": 0, "label": 1, "attr": 2, "rel": 2}
 
 Ruling = Accept | Reject | Rewrite | Escalate | Schedule
 
@@ -19,30 +20,28 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
     method = kit.method
     if kit.asker is None:
         method = method.model_copy(update={"rounds": 1, "escalate_at": 0.0})
-    batch = sorted(current_batch(memory, method), key=lambda claim: PREMISES_FIRST[claim.type])
+    batch = sorted(current_batch(memory, method), key=lambda claim: kind_of(claim).depth)
     graph = dependency_graph(memory, around=[claim.id for claim in batch])
     rulings = {claim.id: _rule(memory, claim, len(graph.succ[claim.id]), method) for claim in batch}
     gone: set[str] = set()
     for claim in batch:
-        ruling = rulings[claim.id]
+        ruling, names = rulings[claim.id], check_of(claim).asked_under(memory, claim)
+        renamed = any(isinstance(rulings.get(name.id), Rewrite) for name in names)
         if gone & set(memory.subjects_of(claim)):
             del rulings[claim.id]
-        elif claim.type == "exist" and not isinstance(ruling, Accept):
-            # It was asked about under a label that is about to be corrected.
-            if isinstance(rulings.get(memory.claim_of("label", claim.about).id), Rewrite):
-                rulings[claim.id] = _again(claim.id, claim.due, "its label was corrected")
-            elif isinstance(ruling, Reject):
-                gone.add(claim.about)
+        elif renamed and not isinstance(ruling, Accept):
+            rulings[claim.id] = _again(claim.id, claim.due, "its label was corrected")
+        elif isinstance(ruling, Reject) and not kind_of(claim).falls_with_subjects:
+            gone.add(claim.about)
     for claim in batch:
-        if not _changes(claim, rulings.get(claim.id)):
-            continue
-        # Relations depend on each other both ways, so among them the round limit ends it.
-        if claim.type == "rel" and claim.due >= method.rounds:
+        # Claims that depend on each other both ways would go on for ever, but for the round limit.
+        mutual = check_of(claim).mutual
+        if not _changes(claim, rulings.get(claim.id)) or (mutual and claim.due >= method.rounds):
             continue
         for key in sorted(closure(graph, [claim.id]) - {claim.id}):
             dependant = memory.claims[key]
             settled = dependant.locked or gone & set(memory.subjects_of(dependant))
-            if not settled and not (claim.type == "rel" and key in rulings):
+            if not settled and not (mutual and key in rulings):
                 rulings[key] = _again(key, claim.due, f"{claim.id} changed")
     return list(rulings.values())
 
@@ -59,13 +58,11 @@ def _changes(claim: Claim, ruling: Ruling | None) -> bool:
 
 
 def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
-    evidence = memory.evidence_for(claim.id)
-    if not evidence:
+    dossier = dossier_of(memory, claim, impact)
+    if not dossier.evidence:
         return Schedule(claims=(claim.id,), round=0, reason="outside the probe budget")
-    fused = fuse(
-        claim, evidence, _allowed(memory, claim), impact, method, kin_of(memory.ontology, claim)
-    )
-    reason = "; ".join(f"{item.role}: {item.reason}" for item in evidence)[:2000]
+    fused = fuse(dossier, method)
+    reason = "; ".join(f"{item.role}: {item.reason}" for item in dossier.evidence)[:2000]
     belief = round(fused.belief, 4)
     if fused.informed:
         if fused.correction_belief is not None:
@@ -90,50 +87,14 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
 
 
 def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:
-    if claim.type == "label":
-        # A wrong label with no better one is a question: rejecting it would leave a nameless box.
-        return False
-    labels = [memory.claim_of("label", entity) for entity in memory.subjects_of(claim)]
-    open_labels = [
-        fuse(
-            label,
-            memory.evidence_for(label.id),
-            memory.allowed_values(label),
-            0,
-            method,
-            kin_of(memory.ontology, label),
-        )
-        for label in labels
-        if not label.locked and not label.rewrites
-    ]
-    # It may have failed only because it was asked about under a wrong name.
-    if claim.type == "exist":
-        misnamed = any(max(f.corrections.values(), default=0) > 0.5 for f in open_labels)
-        return not misnamed and not vouched_for(memory, claim.about)
-    return geometry_decides(claim) or all(fused.belief >= 0.5 for fused in open_labels)
-
-
-def _allowed(memory: Memory, claim: Claim) -> list[str]:
-    """The ontology's values, less the predicates that the pair already has at that time."""
-    taken: set[str] = set()
-    if claim.type == "rel":
-        link = memory.relations[claim.about]
-        taken = {
-            memory.claim_of("rel", other.id).value
-            for other in memory.relations_between(link.subject, link.object)
-            if other.id != link.id and other.overlaps(link)
-        }
-    return [v for v in memory.allowed_values(claim) if v == claim.value or v not in taken]
+    labels = (memory.claim_of("label", entity) for entity in memory.subjects_of(claim))
+    open_ = [label for label in labels if not label.locked and not label.rewrites]
+    fused = [fuse(dossier_of(memory, label), method) for label in open_]
+    check = check_of(claim)
+    return check.rejectable and check.may_reject(memory, claim, fused)
 
 
 def _candidates(memory: Memory, claim: Claim, fused: Fused) -> tuple[str, ...]:
     """What the evidence suggests, and then what the ontology says is easily confused."""
-    ontology = memory.ontology
-    usual = {
-        "exist": (),
-        "label": ontology.group_of(claim.value),
-        "attr": memory.allowed_values(claim),
-        "rel": ontology.excluded_by(claim.value),
-    }[claim.type]
-    values = dict.fromkeys([*fused.corrections, *usual])
+    values = dict.fromkeys([*fused.corrections, *kind_of(claim).easily_confused(memory, claim)])
     return tuple(value for value in values if value != claim.value)[:CANDIDATES]

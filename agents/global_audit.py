@@ -1,75 +1,67 @@
 """Global audit: a caption made from the pictures, then queries against pictures and caption."""
 
+from typing import Final
+
 from ..backends.asker import Asker
 from ..backends.protocols import Probe
-from ..memory import lexicon
 from ..memory.claims import Claim, Evidence
-from ..memory.operations import AddEvidence
-from ..memory.questions import noun
+from ..memory.operations import Operation
 from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..prompts import prompt
 from ..video.pictures import View
-from .evidence.common_sense import lexical_evidence
-from .evidence.detector import recheck
-from .evidence.probes import evidence
+from .common.batch import current_batch, looks_taken
+from .common.toolkit import Toolkit
+from .evidence.gathering import from_sources, report
+from .evidence.recording import evidence
+from .evidence.registry import check_of
 from .method import Method
-from .toolkit import Toolkit, current_batch, looks_taken
 
-ROLE = "global_audit"
+ROLE: Final = "global_audit"
 CAPTION_FRAMES = 6
 
 
-def global_audit(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
+def global_audit(memory: Memory, kit: Toolkit) -> list[Operation]:
     if kit.asker is None:
-        return []
+        return report(ROLE, memory, kit, ())
     # The whole scene looks the same in every round, so each claim is audited once.
     claims = [
         claim
         for claim in current_batch(memory, kit.method)
-        if _auditable(memory, claim) and not looks_taken(memory, claim, ROLE)
+        if check_of(claim).needs_look(ROLE, memory, kit, claim)
+        and not looks_taken(memory, claim, ROLE)
     ]
-    if not claims:
-        return []
-    caption = _caption(memory, kit.asker, kit.method, claims[0].start)
+    sights = [(c, sight) for c in claims if (sight := check_of(c).sight(memory, c))]
+    found = _audit(memory, kit.asker, kit.method, sights) if sights else []
+    return report(ROLE, memory, kit, found + from_sources(ROLE, memory, kit, claims))
+
+
+def _audit(
+    memory: Memory, asker: Asker, method: Method, sights: list[tuple[Claim, str]]
+) -> list[Evidence]:
+    """One probe for each keyframe, about all that it should show."""
+    caption = _caption(memory, asker, method, sights[0][0].start)
     context = prompt("audit_context", caption=caption) if caption else ""
-    sights = {
-        claim.id: (sightings(memory, claim)[0].frame, _sight(memory, claim)) for claim in claims
-    }
+    frames = {claim.id: sightings(memory, claim)[0].frame for claim, _ in sights}
     by_frame: dict[int, set[str]] = {}
-    for frame, sight in sights.values():
-        by_frame.setdefault(frame, set()).add(sight)
+    for claim, sight in sights:
+        by_frame.setdefault(frames[claim.id], set()).add(sight)
     probes = {
         frame: Probe(
             (View(frame),), prompt("audit"), tuple(sorted(options)), "each", context=context
         )
         for frame, options in by_frame.items()
     }
-    answers = kit.asker.ask(list(probes.values()), "Auditing the whole scene")
-    found: list[Evidence] = []
-    for claim in claims:
-        frame, sight = sights[claim.id]
+    answers = asker.ask(list(probes.values()), "Auditing the whole scene")
+    found, model = [], asker.model.name
+    for claim, sight in sights:
+        frame = frames[claim.id]
         answer = answers[probes[frame]]
-        chance = answer.scores.get(sight)
+        chance, valid = answer.scores.get(sight), not answer.failure
         reason = "cannot tell" if chance is None else f"the whole scene shows {sight}: {chance:.0%}"
-        if answer.failure:
-            reason = f"the probe failed: {answer.failure}"
-        found.append(
-            evidence(ROLE, claim, chance, reason, frames=(frame,), valid=not answer.failure)
-        )
-        found += filter(None, [lexical_evidence(ROLE, memory, claim)])
-        if kit.method.fusion == "calibrated":
-            found += filter(None, [recheck(ROLE, memory, kit.asker, claim, kit.method)])
-    return [AddEvidence(evidence=item) for item in found]
-
-
-def _auditable(memory: Memory, claim: Claim) -> bool:
-    """Left and right are for geometry to decide, if there are boxes."""
-    return (
-        claim.type != "rel"
-        or not lexicon.predicate(claim.value).direction
-        or not sightings(memory, claim)[0].boxes
-    )
+        reason = reason if valid else f"the probe failed: {answer.failure}"
+        found.append(evidence(ROLE, claim, chance, reason, None, (frame,), "model", model, valid))
+    return found
 
 
 def _caption(memory: Memory, asker: Asker, method: Method, frame: int) -> str:
@@ -80,14 +72,3 @@ def _caption(memory: Memory, asker: Asker, method: Method, frame: int) -> str:
     frames = frames[:: -(-len(frames) // CAPTION_FRAMES)]
     probe = Probe(tuple(map(View, frames)), prompt("caption"), kind="text")
     return asker.ask([probe], "Captioning")[probe].text
-
-
-def _sight(memory: Memory, claim: Claim) -> str:
-    """What the scene must show if the claim is right."""
-    first, *second = (noun(memory, entity) for entity in memory.subjects_of(claim))
-    if claim.type == "rel":
-        phrase = lexicon.predicate(claim.value).phrase
-        return f"{lexicon.with_article(first)} {phrase} {lexicon.with_article(second[0])}"
-    if claim.type == "attr":
-        return lexicon.with_article(f"{lexicon.spoken(claim.value)} {first}")
-    return lexicon.with_article(first)

@@ -1,42 +1,41 @@
 """Local grounding: single-turn probes on one keyframe."""
 
+from collections import Counter
+from collections.abc import Iterable
+from typing import Final
+
 from ..memory.claims import Claim
-from ..memory.operations import AddEvidence
+from ..memory.operations import Operation
 from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..video.pictures import View
-from .evidence.common_sense import geometric_evidence
-from .evidence.detector import detector_evidence, settles
-from .evidence.probes import check_for, evidence, most_doubtful_first, read_answer, within_budget
-from .fusion.belief import geometry_decides
-from .toolkit import Toolkit, current_batch, looks_taken
+from .common.batch import current_batch, looks_taken
+from .common.toolkit import Toolkit
+from .evidence.check import Inquiry
+from .evidence.gathering import from_model, from_sources, most_doubtful_first, report
+from .evidence.recording import evidence
+from .evidence.registry import check_of
 
-ROLE = "local_grounding"
+ROLE: Final = "local_grounding"
 
 
-def local_grounding(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
+def local_grounding(memory: Memory, kit: Toolkit) -> list[Operation]:
     claims = current_batch(memory, kit.method)
     if kit.asker is None:
-        return [AddEvidence(evidence=evidence(ROLE, c, None, "no model is in use")) for c in claims]
-    method, asker = kit.method, kit.asker
-    found = [item for claim in claims if (item := geometric_evidence(ROLE, memory, claim))]
-    if method.fusion == "calibrated":
-        for claim in claims:
-            if all(item.source != "detector" for item in memory.evidence_for(claim.id)):
-                found += filter(None, [detector_evidence(ROLE, memory, asker, claim)])
-    checks = within_budget(
-        (
-            check_for(memory, claim, (view,))
-            for claim in most_doubtful_first(claims)
-            if (claim.type == "attr" or not settles(memory, asker, claim, method))
-            and not geometry_decides(claim)
-            and (view := _next_view(memory, claim))
-        ),
-        method.local_probes,
-    )
-    answers = asker.ask([check.probe for check in checks], "Checking each keyframe")
-    found += [read_answer(ROLE, check, answers[check.probe]) for check in checks]
-    return [AddEvidence(evidence=item) for item in found]
+        unasked = (evidence(ROLE, claim, None, "no model is in use") for claim in claims)
+        return report(ROLE, memory, kit, unasked)
+    found = from_sources(ROLE, memory, kit, claims)
+    wanted = (_inquiry(memory, kit, claim) for claim in most_doubtful_first(claims))
+    inquiries = _within_budget(filter(None, wanted), kit.method.local_probes)
+    found += (item for _, item in from_model(ROLE, kit.asker, inquiries, "Checking each keyframe"))
+    return report(ROLE, memory, kit, found)
+
+
+def _inquiry(memory: Memory, kit: Toolkit, claim: Claim) -> Inquiry | None:
+    check = check_of(claim)
+    if check.needs_look(ROLE, memory, kit, claim) and (view := _next_view(memory, claim)):
+        return check.inquiry(memory, claim, (view,))
+    return None
 
 
 def _next_view(memory: Memory, claim: Claim) -> View | None:
@@ -46,3 +45,18 @@ def _next_view(memory: Memory, claim: Claim) -> View | None:
     views = [View(s.frame, s.boxes, zoom) for zoom in ("close", "wide") for s in keyframes]
     taken = looks_taken(memory, claim, ROLE)
     return views[taken] if taken < len(views) else None
+
+
+def _within_budget(inquiries: Iterable[Inquiry], views_a_frame: int) -> list[Inquiry]:
+    """The first views of each frame. The view is what costs, so claims that share one are free."""
+    spent: Counter[int] = Counter()
+    granted: dict[View, bool] = {}
+    kept = []
+    for inquiry in inquiries:
+        view = inquiry.probe.views[0]
+        if view not in granted:
+            spent[view.frame] += 1
+            granted[view] = spent[view.frame] <= views_a_frame
+        if granted[view]:
+            kept.append(inquiry)
+    return kept

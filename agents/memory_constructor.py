@@ -9,12 +9,11 @@ from ..memory.operations import Initialise
 from ..memory.scene import Attribute, Entity, FrameBox, SceneGraph
 from ..memory.state import Memory
 from ..video.pictures import View
+from .common.toolkit import Toolkit
 from .construction.identity import Thing, match, plausible_objects
 from .construction.relations import relate
-from .evidence.detector import is_firm
 from .evidence.probes import attribute_probe, favourite, label_probe
 from .method import Method
-from .toolkit import Toolkit
 
 REMEMBERED = 200
 """How many of the entities seen last can be recognised when they return."""
@@ -28,9 +27,9 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Initialise]:
     window = memory.footage.keyframes_beside(unread[0], kit.method.window_seconds)
     frames = [frame for frame in window if frame >= unread[0]]
     things = _find_things(memory, kit.asker, kit.method, frames)
-    firm = [thing for thing in things if is_firm(thing.score, kit.asker, kit.method)]
+    firm = [thing for thing in things if kit.is_firm(thing.score)]
     labels = _name(memory, kit.asker, things, firm)
-    new = [thing for thing in firm if not _was_firm(memory, kit.asker, kit.method, thing)]
+    new = [thing for thing in firm if not _was_firm(memory, kit, thing)]
     attributes = _describe(memory, kit.asker, _prominent(new, kit.method), labels)
     entities = tuple(
         Entity(
@@ -97,8 +96,8 @@ def _name(memory: Memory, asker: Asker, things: list[Thing], firm: list[Thing]) 
     return labels | {key: memory.label_of(key) for key in labels if key in memory.entities}
 
 
-def _was_firm(memory: Memory, asker: Asker, method: Method, thing: Thing) -> bool:
-    return thing.id in memory.entities and is_firm(memory.entities[thing.id].score, asker, method)
+def _was_firm(memory: Memory, kit: Toolkit, thing: Thing) -> bool:
+    return thing.id in memory.entities and kit.is_firm(memory.entities[thing.id].score)
 
 
 def _prominent(things: list[Thing], method: Method) -> list[Thing]:

@@ -1,30 +1,16 @@
 """Every number that steers the agents, and the two presets. docs/method.md gives the reasons."""
 
-import tomllib
-from importlib.resources import files
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast, get_args
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from ..contracts.authority import VERIFIERS, Verifier
-from ..memory.claims import ClaimType
+from ..memory.claims import ClaimType, Source
+from ..memory.kinds import KINDS
 from ..memory.record import Json, Record
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Signal = Literal[
-    "bias",
-    "prior",
-    "unscored",
-    "looked",
-    "kin",
-    Verifier,
-    "detector",
-    "recheck",
-    "geometry",
-    "lexicon",
-]
-Table = Literal[ClaimType, "exist_with_detector", "label_with_detector", "rel_by_geometry"]
-"""Beside the detector or geometry the model's word is worth less, so those cases stand apart."""
+Signal = Literal["bias", "prior", "unscored", "looked", "kin", Verifier, Source]
 
 TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
     "local_grounding": {"exist": 1.0, "label": 1.0, "attr": 0.9, "rel": 1.0},
@@ -34,12 +20,12 @@ TABLE_I: dict[Verifier, dict[ClaimType, float]] = {
 
 # For a model that nothing was fitted to. Its confidence is mostly believed, and the three roles
 # count for little more than one, since they share that model.
-_ROLES: dict[Signal, float] = {
+_ROLES = {
     "local_grounding": 0.8,
     "temporal_consistency": 0.3,
     "global_audit": 0.3,
 }
-WEIGHTS: dict[Table, dict[Signal, float]] = {
+WEIGHTS: dict[str, dict[str, float]] = {
     "exist": {"prior": 0.3, "unscored": 1.0, **_ROLES},
     "exist_with_detector": {
         "bias": -1.5,
@@ -54,6 +40,16 @@ WEIGHTS: dict[Table, dict[Signal, float]] = {
     "rel": {"bias": 0.5, "geometry": 1.0, "lexicon": 1.0, **_ROLES},
     "rel_by_geometry": {"bias": 0.7, "geometry": 1.0, "global_audit": 0.2},
 }
+_OTHER_KINDS = _ROLES | {source: 1.0 for source in get_args(Source) if source != "model"}
+
+
+def _known_table(name: str) -> str:
+    if name not in WEIGHTS and name.removesuffix("_with_detector") not in KINDS:
+        raise ValueError(f"the tables are {', '.join(WEIGHTS)}")
+    return name
+
+
+Table = Annotated[str, AfterValidator(_known_table)]
 
 
 class Method(Record):
@@ -96,7 +92,8 @@ class Method(Record):
         TABLE_I, description="Table I, for `votes`."
     )
     weights: dict[Table, dict[Signal, float]] = Field(
-        WEIGHTS, description="The weight of each signal, for `calibrated`."
+        cast("dict[Table, dict[Signal, float]]", WEIGHTS),
+        description="The weight of each signal, for `calibrated`.",
     )
     epsilon: float = Field(0.05, gt=0, description="ε in Eq. 10.")
     alpha: float = Field(1.0, ge=0, description="α in Eq. 12.")
@@ -106,6 +103,17 @@ class Method(Record):
     reject_at: Share = Field(0.15, description="Reject a claim at this belief or less.")
     rewrite_at: float = Field(0.8, ge=0, description="θ: the score that a correction must exceed.")
     escalate_at: float = Field(0.0, ge=0, description="θ_u: ask a person at this utility or more.")
+
+    def weights_of(self, table: str) -> dict[str, float]:
+        given = self.weights.get(table)
+        return (
+            WEIGHTS.get(table, _OTHER_KINDS) if given is None else dict[str, float](given.items())
+        )
+
+    def role_weight(self, role: str, kind: str) -> float:
+        """ω. For a kind that Table I lacks, all roles weigh the same."""
+        rows = {str(name): dict[str, float](row.items()) for name, row in self.role_weights.items()}
+        return rows.get(role, {}).get(kind, float(kind not in get_args(ClaimType)))
 
 
 PRESETS: dict[str, Json] = {
@@ -126,9 +134,3 @@ PRESETS: dict[str, Json] = {
         "escalate_at": 0.1,
     },
 }
-
-FITTED: dict[str, Json] = {
-    name: tomllib.loads((files(__package__) / f"fitted_{name}.toml").read_text("utf-8"))["method"]
-    for name in PRESETS
-}
-"""What `calibrate` found for the default local models. It applies to them alone."""

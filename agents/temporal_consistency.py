@@ -2,66 +2,70 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Final
 
-from ..backends.asker import Asker
 from ..backends.protocols import NONE_OF_THESE, Answer, Probe
 from ..memory.claims import Claim
-from ..memory.operations import AddEvidence
+from ..memory.operations import Operation
 from ..memory.sightings import Sighting, sightings
 from ..memory.state import Memory
 from ..prompts import prompt
 from ..video.pictures import View
 from ..video.tracking import follow
 from ..video.working_copy import WorkingCopy
-from .evidence.detector import is_firm, settles
-from .evidence.probes import Check, check_for, most_doubtful_first, read_answer
-from .fusion.belief import geometry_decides
-from .method import Method
-from .toolkit import Toolkit, current_batch, looks_taken
+from .common.batch import current_batch, looks_taken
+from .common.toolkit import Toolkit
+from .evidence.check import Inquiry
+from .evidence.gathering import from_model, from_sources, most_doubtful_first, report
+from .evidence.registry import check_of
 
-ROLE = "temporal_consistency"
+ROLE: Final = "temporal_consistency"
 TRACKED_SAMPLES = 2
 """How far a box is followed when the memory has it on one frame only."""
 
 
-def temporal_consistency(memory: Memory, kit: Toolkit) -> list[AddEvidence]:
+def temporal_consistency(memory: Memory, kit: Toolkit) -> list[Operation]:
     if kit.asker is None:
-        return []
-    dialogues = _plan(memory, kit.method, kit.asker)
-    answers = kit.asker.ask([check.probe for check, _ in dialogues], "Checking across frames")
-    first = [read_answer(ROLE, check, answers[check.probe]) for check, _ in dialogues]
+        return report(ROLE, memory, kit, ())
+    claims = [c for c in current_batch(memory, kit.method) if not looks_taken(memory, c, ROLE)]
+    dialogues = _plan(memory, kit, kit.asker.copy, claims)
+    first = from_model(
+        ROLE, kit.asker, [opening for opening, _ in dialogues], "Checking across frames"
+    )
     follow_ups = [
-        _follow_up(check, answers[check.probe], view)
-        for (check, view), found in zip(dialogues, first, strict=True)
-        if found.support is not None and found.verdict != 1 and check.claim.type != "exist"
+        _follow_up(opening, answer, view)
+        for (opening, view), (answer, item) in zip(dialogues, first, strict=True)
+        if item.support is not None and item.verdict != 1 and memory.allowed_values(opening.claim)
     ]
-    answers = kit.asker.ask([check.probe for check in follow_ups], "Following up across frames")
-    second = [read_answer(ROLE, check, answers[check.probe]) for check in follow_ups]
-    second = [item.model_copy(update={"reason": f"asked again: {item.reason}"}) for item in second]
-    return [AddEvidence(evidence=item) for item in first + second]
+    found = [item for _, item in first] + [
+        item.model_copy(update={"reason": f"asked again: {item.reason}"})
+        for _, item in from_model(ROLE, kit.asker, follow_ups, "Following up across frames")
+    ]
+    return report(ROLE, memory, kit, found + from_sources(ROLE, memory, kit, claims))
 
 
-def _plan(memory: Memory, method: Method, asker: Asker) -> list[tuple[Check, View]]:
+def _plan(
+    memory: Memory, kit: Toolkit, copy: WorkingCopy, claims: list[Claim]
+) -> list[tuple[Inquiry, View]]:
     """Each claim's opening probe, and the view for its follow-up. One dialogue serves a subject."""
     spent: Counter[int] = Counter()
     others: dict[Sighting, View | None] = {}
     plan = []
-    claims = most_doubtful_first(current_batch(memory, method))
-    for claim in sorted(claims, key=lambda claim: claim.type != "rel"):
-        if geometry_decides(claim) or looks_taken(memory, claim, ROLE):
-            continue
-        # An imported track may stray after the one frame that the detector saw.
-        if not memory.header.imported and (
-            not is_firm(claim.prior, asker, method) or settles(memory, asker, claim, method)
-        ):
+    budget = kit.method.temporal_probes
+    for claim in sorted(
+        most_doubtful_first(claims), key=lambda c: not check_of(c).changes_over_time
+    ):
+        check = check_of(claim)
+        if not check.needs_look(ROLE, memory, kit, claim):
             continue
         anchor = sightings(memory, claim)[0]
-        if anchor not in others and anchor.boxes and spent[anchor.frame] < method.temporal_probes:
-            others[anchor] = _other_view(memory, asker.copy, claim)
+        if anchor not in others and anchor.boxes and spent[anchor.frame] < budget:
+            others[anchor] = _other_view(memory, copy, claim)
             spent[anchor.frame] += bool(others[anchor])
         if other := others.get(anchor):
             both = sorted([View(anchor.frame, anchor.boxes), other], key=lambda view: view.frame)
-            plan.append((check_for(memory, claim, tuple(both)), other))
+            if opening := check.inquiry(memory, claim, tuple(both)):
+                plan.append((opening, other))
     return plan
 
 
@@ -81,17 +85,17 @@ def _other_view(memory: Memory, copy: WorkingCopy, claim: Claim) -> View | None:
     return None
 
 
-def _follow_up(check: Check, answer: Answer, view: View) -> Check:
+def _follow_up(opening: Inquiry, answer: Answer, view: View) -> Inquiry:
     """Does the first answer's favourite still beat the claim, with the other frame on its own?"""
-    claimed = [option for option, value in check.values.items() if value == check.claim.value]
+    claimed = [option for option, value in opening.values.items() if value == opening.claim.value]
     rivals = [option for option in answer.scores if option not in (*claimed, NONE_OF_THESE)]
     pair = sorted([*claimed, *sorted(rivals, key=answer.scores.__getitem__)[-1:]])
     probe = Probe(
         (view,),
-        check.probe.question,
-        tuple(pair if check.probe.kind == "each" else [*pair, NONE_OF_THESE]),
-        check.probe.kind,
-        {option: words for option, words in check.probe.synonyms.items() if option in pair},
+        opening.probe.question,
+        tuple(pair if opening.probe.kind == "each" else [*pair, NONE_OF_THESE]),
+        opening.probe.kind,
+        {option: words for option, words in opening.probe.synonyms.items() if option in pair},
         prompt("follow_up", options=" or ".join(pair)),
     )
-    return replace(check, probe=probe)
+    return replace(opening, probe=probe)

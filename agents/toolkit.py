@@ -1,38 +1,4 @@
-"""What an agent is given beside the memory, and which claims are its present business."""
+from .common.batch import current_batch, window_of
+from .common.toolkit import Agent, Toolkit
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-
-from ..backends.asker import Asker
-from ..memory.claims import Claim
-from ..memory.operations import Operation
-from ..memory.state import Memory
-from .method import Method
-
-
-@dataclass(frozen=True)
-class Toolkit:
-    method: Method
-    asker: Asker | None
-    """None when the session runs without a model."""
-
-
-Agent = Callable[[Memory, Toolkit], Sequence[Operation]]
-
-
-def window_of(memory: Memory, frame: int, method: Method) -> int:
-    return memory.footage.window_of(frame, method.window_seconds) if method.window_seconds else 0
-
-
-def current_batch(memory: Memory, method: Method) -> list[Claim]:
-    """The due claims of the earliest window that has any. Verifiers and arbiter see the same."""
-    for _, claims in groupby(memory.due_by_start(), lambda c: window_of(memory, c.start, method)):
-        return [memory.claims[key] for key in memory.in_order(claim.id for claim in claims)]
-    return []
-
-
-def looks_taken(memory: Memory, claim: Claim, role: str) -> int:
-    """How often a role put this claim to a model in earlier rounds, so as to bring a new view."""
-    earlier = (item for item in memory.evidence_for(claim.id) if item.round < claim.due)
-    return sum(item.role == role and item.source == "model" for item in earlier)
+__all__ = ["Agent", "Toolkit", "current_batch", "window_of"]

@@ -91,3 +91,16 @@ class Detector(Protocol):
 
     def detect(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
         """Doubtful objects too: the caller filters."""
+
+
+@dataclass(eq=False)
+class Models:
+    """Models of your own. What is left out follows the settings.
+
+    Each may have a `profile`, which says what it knows and how far it is believed.
+    """
+
+    vision: VisionModel | None = None
+    """Takes the place of the backend `local`'s default model."""
+    detector: Detector | None = None
+    """Takes the place of any backend's detector."""

@@ -14,8 +14,8 @@ StartOption = Annotated[
     typer.Option(
         "--start",
         metavar="GRAPH",
-        help="constructor, or the truth with seeded errors: labels, relations, both or all. "
-        "Repeatable. Default: constructor and all.",
+        help="constructor, or the truth with seeded errors: labels, relations, both, all, "
+        "phantoms or boxless. Repeatable. Default: constructor and all.",
     ),
 ]
 LimitOption = Annotated[
@@ -59,7 +59,7 @@ def evaluate(
     """Measure verification against people's labels, as JSON and as an HTML report."""
     from ..evals import commands
     from ..evals.report import metric_names
-    from ..storage.store import Store
+    from ..workspace import Workspace
 
     with Bars() as bars:
         bars.on_interrupt = STOPPED
@@ -67,7 +67,7 @@ def evaluate(
             folders,
             output,
             flags.settings(),
-            Store(store),
+            Workspace(store),
             bars,
             starts=start or (),
             objects=objects,
@@ -115,7 +115,7 @@ def calibrate(
 ) -> None:
     """Fit the weights and thresholds to a backend, and write them as a settings file."""
     from ..evals import commands
-    from ..storage.store import Store
+    from ..workspace import Workspace
 
     with Bars() as bars:
         bars.on_interrupt = STOPPED
@@ -123,7 +123,7 @@ def calibrate(
             folders or (),
             output,
             flags.settings(),
-            Store(store),
+            Workspace(store),
             bars,
             starts=start or (),
             ask_share=ask,

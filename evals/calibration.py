@@ -9,10 +9,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import beta
 
-from ..agents.fusion.belief import EXCLUSIVE, geometry_decides, rivals, signals, table_for
-from ..agents.method import WEIGHTS, Method, Signal, Table
-from ..graph_flow.settings import Settings
+from ..agents.fusion.signals import signals
+from ..agents.method import Method, Signal
+from ..backends.profiles import Weights
 from ..memory.errors import InputError
+from ..workspace import Settings
 from .examples import Example
 from .vote_calibration import fit_epsilon, fit_utility
 
@@ -33,7 +34,7 @@ WRITTEN_FOR_VOTES = ("epsilon", "alpha", "beta", "gamma", "escalate_at")
 
 def calibrate(examples: Sequence[Example], method: Method, ask_share: float) -> Method:
     if method.fusion == "calibrated":
-        fitted = method.model_copy(update={"weights": method.weights | _weights(examples)})
+        fitted = method.model_copy(update={"weights": {**method.weights, **_weights(examples)}})
         return fitted.model_copy(update=_thresholds(examples, fitted, ask_share))
     if not _enough(examples):
         raise _too_little(examples)
@@ -54,33 +55,36 @@ def _too_little(examples: Sequence[Example]) -> InputError:
     )
 
 
-def _weights(examples: Sequence[Example]) -> dict[Table, dict[Signal, float]]:
+def _weights(examples: Sequence[Example]) -> Weights:
     # Each example also teaches what the model's word is worth alone. Seeded errors are mostly
     # ones that the detector or the lexicon sees, and real errors are not so obliging.
-    tables: dict[Table, list[Example]] = {}
+    tables: dict[str, list[Example]] = {}
     for example in examples:
-        alone = replace(example, evidence=tuple(e for e in example.evidence if e.source == "model"))
-        same = alone == example or geometry_decides(example.claim)
+        dossier = example.dossier
+        heard = tuple(item for item in dossier.evidence if item.source == "model")
+        alone = replace(example, dossier=replace(dossier, evidence=heard))
+        same = alone == example or dossier.table == "rel_by_geometry"
         for version in [example] if same else [example, alone]:
-            tables.setdefault(table_for(version.claim, version.evidence), []).append(version)
-    weights = {table: _fit(mine, WEIGHTS[table]) for table, mine in tables.items() if _enough(mine)}
+            tables.setdefault(version.dossier.table, []).append(version)
+    unfitted = Method().weights_of
+    weights = {name: _fit(mine, unfitted(name)) for name, mine in tables.items() if _enough(mine)}
     if not weights:
         raise _too_little(examples)
     return weights
 
 
-def _fit(examples: Sequence[Example], start: dict[Signal, float]) -> dict[Signal, float]:
+def _fit(examples: Sequence[Example], start: dict[str, float]) -> dict[str, float]:
     """Maximum likelihood of the right value among those that fusion weighs."""
     problems = []
     for example in examples:
-        claim, evidence = example.claim, example.evidence
-        if claim.type in EXCLUSIVE:
-            values = [claim.value, *rivals(claim, evidence, example.allowed), None]
-            rows = [signals(claim, evidence, value, example.kin) for value in values]
+        dossier = example.dossier
+        if dossier.single_valued:
+            values = [dossier.claim.value, *dossier.rivals, None]
+            rows = [signals(dossier, value) for value in values]
             named = (i for i, value in enumerate(values) if value in example.right_values)
             answer = 0 if example.right else next(named, len(values) - 1)
         else:
-            rows, answer = [signals(claim, evidence, claim.value), {}], int(not example.right)
+            rows, answer = [signals(dossier, dossier.claim.value), {}], int(not example.right)
         problems.append(
             (np.array([[row.get(name, 0.0) for name in SIGNALS] for row in rows]), answer)
         )
@@ -102,17 +106,17 @@ def _thresholds(examples: Sequence[Example], method: Method, ask_share: float) -
     rewrites = [
         (score, value in example.right_values)
         for example, result in fused
-        if example.claim.type in EXCLUSIVE
+        if example.dossier.single_valued
         for value, score in list(result.corrections.items())[:1]
     ]
-    rejections = [(1 - r.belief, not x.right) for x, r in fused if x.claim.type != "label"]
+    rejections = [(1 - r.belief, not x.right) for x, r in fused if x.rejectable]
     rewrite_at = _lowest_safe(rewrites, *FOR_REWRITES, method.rewrite_at)
     reject_at = round(1 - _lowest_safe(rejections, *FOR_REJECTIONS, 1 - method.reject_at), 2)
     open_ = sorted(
         result.belief
         for example, result in fused
         if max(result.corrections.values(), default=0) <= rewrite_at
-        and (example.claim.type == "label" or result.belief > reject_at)
+        and (not example.rejectable or result.belief > reject_at)
     )
     last_asked = open_[min(round(ask_share * len(fused)), len(open_) - 1)] if open_ else 0.5
     accept_at = round(min(max(last_asked, 0.5), 0.99), 2)

@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from ..agents.method import Method
-from ..backends.asker import Progress
 from ..formats.files import write_whole
-from ..graph_flow.models import check_usable
-from ..graph_flow.settings import Settings
+from ..graph_flow.models import in_force
 from ..memory.errors import InputError
-from ..storage.store import Store
-from ..workspace.session import Session
+from ..workspace import Progress, Settings, Workspace, check_usable
 from .calibration import calibrate, settings_file
 from .cases import Size, find_cases
 from .examples import from_answers
@@ -42,7 +39,7 @@ def evaluate(
     folders: Sequence[Path],
     output: Path,
     settings: Settings,
-    store: Store,
+    workspace: Workspace,
     progress: Progress,
     *,
     starts: Sequence[str] = (),
@@ -53,11 +50,11 @@ def evaluate(
     seed: int = 0,
 ) -> Results:
     """Writes results.json and report.html into `output`. Run again, it goes on where it stopped."""
-    chosen = _starts(starts)
+    chosen, settings = _starts(starts), in_force(settings)
     size: Size = _one_of(objects, get_args(Size), "--objects")
     cases = find_cases(folders, limit)
     check_usable(settings)
-    experiment = Experiment(Bench(output, store.cache, progress), cases, settings, size, seed)
+    experiment = Experiment(Bench(output, workspace.cache, progress), cases, settings, size, seed)
     findings = {}
     for start in chosen:
         share = ASK_SHARE.get(start, ASK_SHARE["seeded"]) if ask_share is None else ask_share
@@ -79,7 +76,7 @@ def fit(
     folders: Sequence[Path],
     output: Path,
     settings: Settings,
-    store: Store,
+    workspace: Workspace,
     progress: Progress,
     *,
     starts: Sequence[str] = (),
@@ -87,15 +84,16 @@ def fit(
     limit: int | None = None,
 ) -> tuple[Method, int]:
     """Fit to labelled folders, or with none, to people's answers in the store. Writes `output`."""
+    settings = in_force(settings)
     if folders:
         chosen, cases = _starts(starts), find_cases(folders, limit)
         check_usable(settings)
-        bench = Bench(store.folder / "calibration", store.cache, progress)
+        bench = Bench(workspace.folder / "calibration", workspace.cache, progress)
         experiment = Experiment(bench, cases, settings)
         examples = [x for start in chosen for x in experiment.examples(start)]
     else:
         # Weights belong to a model, so another model's evidence would only mislead.
-        same = [s for s in Session.all(store) if _model(s.settings) == _model(settings)]
+        same = [s for s in workspace.sessions() if _model(s.settings) == _model(settings)]
         examples = [example for session in same for example in from_answers(session.memory)]
     method = calibrate(examples, settings.method, ask_share)
     write_whole(output, settings_file(settings, method, len(examples)))

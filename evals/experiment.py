@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..agents.method import TABLE_I
-from ..graph_flow.settings import Settings
 from ..memory.projection import scene_graph
 from ..memory.record import Json
+from ..workspace import Settings
 from .cases import Case, Size
 from .effort import count_edits, errors_left
 from .examples import Example, contributions, from_labels

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from ..contracts.authority import VERIFIERS
 from ..memory.claims import PRESENT, Claim
+from ..memory.kinds import kind_of
 from ..memory.lexicon import plain
 from ..memory.projection import scene_graph
 from ..memory.provenance import replay
@@ -40,24 +41,34 @@ class Judge:
 
     def right_values(self, claim: Claim) -> list[str] | None:
         """The values that the labels vouch for. None if they are silent on this claim."""
-        truth = self.case.truth
+        truths = {
+            "exist": self._presence,
+            "label": self._labels,
+            "attr": self._attributes,
+            "rel": self._predicates,
+        }
         ends = [self.twins.get(key) for key in self.initial.subjects_of(claim)]
-        if claim.type == "exist":
-            # Without boxes, an unmatched entity may be a second sight of a labelled one.
-            exhaustive = self.case.complete and self.case.has_boxes
-            return [PRESENT] if ends[0] else [] if exhaustive or self.seeded else None
-        subject, object_ = ends[0], ends[-1]
-        if subject is None or object_ is None:
+        found = [end for end in ends if end]
+        if claim.type not in truths or (kind_of(claim).falls_with_subjects and found != ends):
             return None
-        if claim.type == "label":
-            return [subject.label]
-        if claim.type == "attr":
-            return [a.value for a in subject.attributes if a.name == claim.name] or None
-        link = self.initial.relations[claim.about]
+        return truths[claim.type](claim, found)
+
+    def _presence(self, claim: Claim, twins: list[Entity]) -> list[str] | None:
+        # Without boxes, an unmatched entity may be a second sight of a labelled one.
+        exhaustive = self.case.complete and self.case.has_boxes
+        return [PRESENT] if twins else [] if exhaustive or self.seeded else None
+
+    def _labels(self, claim: Claim, twins: list[Entity]) -> list[str] | None:
+        return [twins[0].label]
+
+    def _attributes(self, claim: Claim, twins: list[Entity]) -> list[str] | None:
+        return [a.value for a in twins[0].attributes if a.name == claim.name] or None
+
+    def _predicates(self, claim: Claim, twins: list[Entity]) -> list[str] | None:
+        link, ends = self.initial.relations[claim.about], [twin.id for twin in twins]
+        relations = self.case.truth.relations
         return [
-            r.predicate
-            for r in truth.relations
-            if (r.subject, r.object) == (subject.id, object_.id) and r.overlaps(link)
+            r.predicate for r in relations if [r.subject, r.object] == ends and r.overlaps(link)
         ]
 
     def seeded_error(self, claim: Claim) -> str | None:
@@ -68,9 +79,10 @@ class Judge:
             return None
         if plain(claim.value) in map(plain, values):
             return True
-        if claim.type != "rel":
+        if kind_of(claim).single_valued or not self.initial.allowed_values(claim):
             return False
-        # An absent relation is no negative. Only one that was seeded is known to be false.
+        # Where several values can hold, as predicates do, an absent one is no negative. Only one
+        # that was seeded is known to be false.
         as_seeded = self.seeded_error(claim) and claim.value == self.initial.claims[claim.id].value
         return False if as_seeded else None
 

@@ -7,7 +7,6 @@ from ..memory.claims import Claim
 from ..memory.questions import statement
 from ..memory.sightings import sightings
 from ..video.pictures import View, render, to_jpeg
-from ..video.working_copy import WorkingCopy
 from .cases import Size
 from .results import Mistake
 from .runs import Run
@@ -38,7 +37,7 @@ def worst_mistakes(runs: Sequence[Run], size: Size) -> list[Mistake]:
 def _shown(kind: str, run: Run, claim: Claim) -> Mistake:
     memory, session = run.verified, run.session
     seen = sightings(memory, claim)[0]
-    frame = WorkingCopy(session.store.working_copy(session.id), memory.footage).frame(seen.frame)
+    frame = session.working_copy().frame(seen.frame)
     return Mistake(
         media=run.judge.case.media.name,
         claim=claim.id,

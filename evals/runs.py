@@ -5,18 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..backends.asker import Progress
 from ..backends.cache import DiskCache, digest
 from ..contracts.authority import VERIFIERS
 from ..formats import graph_file
 from ..formats.files import write_whole
 from ..formats.ontology_file import closest_built_in, load_ontology
-from ..graph_flow.settings import Settings
 from ..memory.operations import Rollback
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
-from ..storage.store import Store
-from ..workspace.session import Session
+from ..workspace import Progress, Session, Settings, Workspace
 from .cases import Case, Size
 from .judging import Judge, memory_before
 from .seeding import Key, Kind, seed_errors
@@ -50,8 +47,7 @@ class Bench:
     """An evaluation's own store, which shares the reply cache of the user's."""
 
     def __init__(self, folder: Path, cache: Path, progress: Progress) -> None:
-        self.store = Store(folder / "store")
-        self.store.cache = cache
+        self.workspace = Workspace(folder / "store", cache=cache)
         self.progress = progress
         self._graphs = folder / "graphs"
         self._sessions = DiskCache(folder / "sessions.sqlite")
@@ -108,12 +104,12 @@ class Bench:
             str(case.media), stat.st_size, stat.st_mtime, content.decode(), settings.to_json()
         )
         if known := self._sessions.get(key):
-            session = Session(known.decode(), self.store)
+            session = self.workspace.session(known.decode())
         else:
             path = self._graphs / f"{key[:16]}.json" if graph else None
             if path:
                 write_whole(path, content)
-            session = Session.create(case.media, graph=path, settings=settings, store=self.store)
+            session = self.workspace.create(case.media, graph=path, settings=settings)
             self._sessions.put({key: session.id.encode()})
         session.resume()
         return session

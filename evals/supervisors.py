@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from random import Random
 
 from ..memory.claims import Claim
+from ..memory.kinds import kind_of
 from ..memory.lexicon import plain
 from ..memory.operations import Accept, Reject, Rewrite
 from ..memory.questions import queue
-from ..workspace.session import Session
+from ..workspace import Session
 from .judging import Judge
 
 ERROR_RATES = {"oracle": 0.0, "fallible": 0.1}
@@ -51,6 +52,6 @@ def _decide(
         return Accept(claim=claim.id)
     true = set(map(plain, judge.right_values(claim) or ()))
     values = [value for value in session.memory.allowed_values(claim) if plain(value) in true]
-    if values and not errs and claim.type != "rel":
+    if values and not errs and kind_of(claim).single_valued:
         return Rewrite(claim=claim.id, value=values[0])
     return Reject(claim=claim.id)

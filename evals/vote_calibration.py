@@ -31,13 +31,15 @@ def fit_utility(examples: Sequence[Example], method: Method, ask_share: float) -
         for example in examples
         if (fused := example.fused(method)).correction_belief is None
         and fused.belief < method.accept_at
-        and (example.claim.type == "label" or fused.belief > method.reject_at)
+        and (not example.rejectable or fused.belief > method.reject_at)
     ]
     asked = round(ask_share * len(examples))
 
     def queue(constants: dict[str, float]) -> list[tuple[float, int]]:
         trial = method.model_copy(update=constants)
-        worth = [(x.fused(trial).utility, (not x.right) * (1 + x.impact)) for x in undecided]
+        worth = [
+            (x.fused(trial).utility, (not x.right) * (1 + x.dossier.impact)) for x in undecided
+        ]
         return sorted(worth, key=lambda pair: -pair[0])
 
     def reached(constants: dict[str, float]) -> int:

@@ -8,7 +8,6 @@ from collections import Counter
 
 from ..agents.evidence.probes import same_thing
 from ..backends.protocols import Probe
-from ..graph_flow.nodes import Workshop
 from ..memory import lexicon
 from ..memory.answering import recall
 from ..memory.projection import scene_graph
@@ -26,8 +25,7 @@ def count_answers(run: Run) -> Counter[str]:
     session, memory = run.session, run.verified
     ontology = memory.ontology
     queries = [q for q in run.judge.case.queries if q.options or q.answer in ontology.labels]
-    # The questions are the evaluation's own, so the session's usage does not count them.
-    asker = Workshop(session.store).asker(session.id, "global_audit", memory, lambda usage: None)
+    asker = session.asker("global_audit")
     if not queries or not asker:
         return Counter()
     counts = Counter(queries=len(queries))

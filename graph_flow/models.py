@@ -1,19 +1,28 @@
 """From settings to the models that an agent uses. Nothing here falls back to another backend."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from ..agents.common.toolkit import Toolkit
+from ..agents.fusion.fitted import method_for
+from ..agents.method import Method
+from ..backends.asker import Asker
 from ..backends.cache import DiskCache
 from ..backends.gate import BudgetedDetector, BudgetedModel, Gate, Traffic
 from ..backends.hosted.client import Endpoint, HostedClient
 from ..backends.hosted.detector import HostedDetector
 from ..backends.hosted.providers import PROVIDERS
 from ..backends.hosted.vision import HostedVisionModel
-from ..backends.local.detector import DEFAULT_DETECTOR, LocalDetector
+from ..backends.local.detector import LocalDetector
 from ..backends.local.runtime import require_local_extra
 from ..backends.local.vision import LocalVisionModel
-from ..backends.protocols import Detector, VisionModel
+from ..backends.profiles import Profile, profile_of
+from ..backends.protocols import Detector, Models, VisionModel
+from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError
 from ..storage.store import Store
 from .settings import LOCAL_MODEL, Settings
@@ -25,24 +34,57 @@ KEPT_ENCODINGS = 4000
 _traffic: WeakValueDictionary[tuple[str, int], Traffic] = WeakValueDictionary()
 _traffic_lock = threading.Lock()
 
+M = TypeVar("M", VisionModel, Detector)
+OWN = "own:"
+"""Marks the name of a model that was passed in, so that no other ever takes its place unasked."""
+_defaults = [Models()]
 
-def check_usable(settings: Settings) -> None:
+
+@contextmanager
+def use_models(models: Models) -> Iterator[None]:
+    """Meanwhile, these are the models of everything in this process that was given none."""
+    _defaults.append(models)
+    try:
+        yield
+    finally:
+        _defaults.remove(models)
+
+
+def with_own_models(settings: Settings, models: Models | None = None) -> Settings:
+    """The settings, with the names of the models that were passed in."""
+    models, given, values = models or _defaults[-1], settings.to_json(), settings.to_json()
+    if models.detector and settings.backend != "none":
+        values["detector"] = OWN + models.detector.name
+    for role in ("memory_constructor", *VERIFIERS):
+        name = settings.local_model(role) or ""
+        if models.vision and (name == LOCAL_MODEL or name.startswith(OWN)):
+            apart = role in VERIFIERS and (settings.backend != "local" or given[role]["model"])
+            (values[role] if apart else values)["model"] = OWN + models.vision.name
+    if values == given:
+        return settings
+    return Settings.checked(values | {"method": settings.departures()})
+
+
+def check_usable(settings: Settings, models: Models | None = None) -> None:
     """Refuse what cannot work before any time is spent on the video."""
-    if settings.backend == "none":
-        return
+    models = models or _defaults[-1]
+    settings = with_own_models(settings, models)
     for role in ("memory_constructor", *settings.method.verifiers):
-        endpoint = _endpoint(settings, role)
-        if endpoint is None or settings.detector:
-            require_local_extra()
-        if endpoint and (problem := endpoint.key_problem()):
+        local = settings.local_model(role), settings.local_detector(role)
+        for name, given in zip(local, (models.vision, models.detector), strict=True):
+            if name and not _own(name, given):
+                require_local_extra()
+        if (endpoint := _endpoint(settings, role)) and (problem := endpoint.key_problem()):
             raise InputError(problem)
 
 
 def models_for(
-    settings: Settings, role: str, store: Store, session: str
+    settings: Settings, role: str, store: Store, session: str, models: Models | None = None
 ) -> tuple[VisionModel, Detector] | None:
-    if (choice := settings.choice_for(role)) is None:
+    if settings.backend == "none":
         return None
+    models = models or _defaults[-1]
+    settings = with_own_models(settings, models)
     gate, budgeted = _gate(settings, role, store, session), settings.max_calls is not None
     model: VisionModel
     if endpoint := _endpoint(settings, role):
@@ -51,11 +93,52 @@ def models_for(
         if not settings.detector:
             return model, HostedDetector(client)
     else:
-        encodings = DiskCache(store.cache / "encodings.sqlite", KEPT_ENCODINGS)
-        model = LocalVisionModel(choice.model or LOCAL_MODEL, encodings, settings.coarse_crops)
+        name = str(settings.local_model(role))
+        model = _own(name, models.vision) or LocalVisionModel(
+            name, DiskCache(store.cache / "encodings.sqlite", KEPT_ENCODINGS), settings.coarse_crops
+        )
         model = BudgetedModel(model, gate) if budgeted else model
-    detector = LocalDetector(settings.detector or DEFAULT_DETECTOR)
+    name = str(settings.local_detector(role))
+    detector = _own(name, models.detector) or LocalDetector(name)
     return model, BudgetedDetector(detector, gate) if budgeted else detector
+
+
+def profile_named(name: str, models: Models | None = None) -> Profile | None:
+    """Of a local model that the settings name, be it one that was passed in."""
+    models = models or _defaults[-1]
+    if not name.startswith(OWN):
+        return profile_of(name)
+    own = {OWN + model.name: model for model in (models.vision, models.detector) if model}
+    profile: Profile | None = getattr(own.get(name), "profile", None)
+    return profile
+
+
+def in_force(settings: Settings, models: Models | None = None) -> Settings:
+    """Stored settings cannot know the profile of a model that is passed in. These do."""
+    settings = with_own_models(settings, models)
+    profiles = settings.profiles(partial(profile_named, models=models))
+    method = method_for(settings.preset, profiles, settings.departures())
+    return settings.model_copy(update={"method": Method(**method)})
+
+
+def toolkit_for(
+    settings: Settings, role: str, asker: Asker | None, models: Models | None = None
+) -> Toolkit:
+    settings = in_force(settings, models)
+    detector = settings.local_detector(role)
+    return Toolkit(settings.method, asker, profile_named(detector, models) if detector else None)
+
+
+def _own(name: str, given: M | None) -> M | None:
+    """The model that was passed in, if that is what the name stands for."""
+    if not name.startswith(OWN):
+        return None
+    if given is None or name != OWN + given.name:
+        raise InputError(
+            f"the session uses a model of your own, {name.removeprefix(OWN)!r}: pass it again as "
+            "`models=`, or resume with another --model or --detector"
+        )
+    return given
 
 
 def _endpoint(settings: Settings, role: str) -> Endpoint | None:

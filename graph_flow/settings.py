@@ -1,6 +1,6 @@
 """A session's settings. They are stored with it, so they never hold a key."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -9,14 +9,17 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     WithJsonSchema,
     model_validator,
 )
 
-from ..agents.method import FITTED, PRESETS, Method
+from ..agents.fusion.fitted import Profiles, method_for
+from ..agents.method import Method
 from ..backends.hosted.providers import PROVIDERS, without_keys
 from ..backends.local.detector import DEFAULT_DETECTOR
+from ..backends.profiles import Profile, profile_of
 from ..backends.protocols import Usage
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
@@ -76,16 +79,6 @@ class Choice(Record):
     base_url: Url = Field(None, description="The address of this verifier's server.")
 
 
-def _uses_default_models(values: Json) -> bool:
-    own = [values.get(verifier) for verifier in VERIFIERS]
-    choices = [values, *(dict(choice) for choice in own if isinstance(choice, dict | Choice))]
-    return values.get("detector") in (None, "", DEFAULT_DETECTOR) and all(
-        str(choice.get("backend") or "local").strip().lower() == "local"
-        and choice.get("model") in (None, "", LOCAL_MODEL)
-        for choice in choices
-    )
-
-
 class Settings(Record):
     """The models, the vocabulary and the method of one session."""
 
@@ -106,6 +99,9 @@ class Settings(Record):
         None, description="A local detector: a hub name or a folder. Empty: the backend's own."
     )
     ontology: Name = Field(None, description="coco, vidor, pvsg, or the path of a file.")
+    fps: Annotated[Annotated[float, Field(ge=0.001, le=10_000)] | None, BLANK] = Field(
+        None, description="Frames a second of a folder of frames. Empty: what its seqinfo.ini says."
+    )
     preset: Annotated[Literal["default", "paper"], ANY_CASE] = Field(
         "default", description="`paper` is the paper's procedure; `default` measures better."
     )
@@ -137,14 +133,16 @@ class Settings(Record):
         default_factory=Method, description="Departures from the preset."
     )
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _start_from_preset(cls, values: Any) -> Any:
-        if isinstance(values, dict) and isinstance(method := values.get("method") or {}, dict):
-            preset = str(values.get("preset", "default")).strip().lower()
-            fitted = FITTED.get(preset, {}) if _uses_default_models(values) else {}
-            return values | {"method": PRESETS.get(preset, {}) | fitted | method}
-        return values
+    def _start_from_preset(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """The method is the preset's, then what was fitted to these models, then what is given."""
+        if not isinstance(values, dict) or not isinstance(
+            given := values.get("method") or {}, dict
+        ):
+            return validate(values)
+        models = validate(values | {"method": {}})
+        return validate(values | {"method": method_for(models.preset, models.profiles(), given)})
 
     @model_validator(mode="after")
     def _addresses_are_used(self) -> Self:
@@ -180,6 +178,30 @@ class Settings(Record):
         except ValueError as error:
             raise InputError(f"{provider.url_variables[0]}: {error}") from None
         return Choice(backend=backend, model=model or provider.model, base_url=url)
+
+    def local_model(self, role: str) -> str | None:
+        choice = self.choice_for(role)
+        return (choice.model or LOCAL_MODEL) if choice and choice.backend == "local" else None
+
+    def local_detector(self, role: str) -> str | None:
+        """None where the hosted model finds the objects itself, or there is no model."""
+        if self.backend == "none":
+            return None
+        return self.detector or (None if self.is_hosted(role) else DEFAULT_DETECTOR)
+
+    def profiles(self, lookup: Callable[[str], Profile | None] = profile_of) -> Profiles:
+        """Only local models have any: over a network, even the same weights answer another way."""
+        vision = {role: self.local_model(role) for role in VERIFIERS}
+        detector = self.local_detector("local_grounding")
+        return Profiles(
+            {role: lookup(name) if name else None for role, name in vision.items()},
+            lookup(detector) if detector else None,
+        )
+
+    def departures(self) -> Json:
+        """The part of the method that came with neither the preset nor the models."""
+        usual = Method(**method_for(self.preset, self.profiles(), {})).to_json()
+        return {name: v for name, v in self.method.to_json().items() if v != usual[name]}
 
     def is_hosted(self, role: str) -> bool:
         choice = self.choice_for(role)

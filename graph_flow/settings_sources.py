@@ -43,10 +43,8 @@ def change_settings(
     """A session's settings after a deliberate change, which the environment never is."""
     if not any(layers := [_from_file(config), _layer(flags or {})]):
         return current
-    values = current.to_json()
     # What came with the preset or with the models goes with them.
-    preset = Settings.checked(values | {"method": {}}).to_json()["method"]
-    values["method"] = {name: v for name, v in values["method"].items() if v != preset[name]}
+    values = current.to_json() | {"method": current.departures()}
     changed = _settle(_layer(values), layers)
     if changed.ontology != current.ontology:
         raise InputError("a session keeps its ontology: start another with `run`")

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from impact_cycle import ImpactCycleError, Session, Settings
-from impact_cycle.agents import method
-from impact_cycle.graph_flow import models
+from impact_cycle.graph_flow.models import use_models
 from tests.support import postgres, scripted
 
 ROOT = Path(__file__).parent.parent
@@ -79,15 +78,10 @@ def street_video(tmp_path_factory):
 
 
 @pytest.fixture
-def world(monkeypatch):
+def world():
     """Scripted models in place of the local ones."""
-    world = SimpleNamespace(model=scripted.ScriptedModel(), detector=scripted.ScriptedDetector())
-    monkeypatch.setattr(models, "LocalVisionModel", lambda *_: world.model)
-    monkeypatch.setattr(models, "LocalDetector", lambda *_: world.detector)
-    # The shipped weights were fitted to the real models, and say nothing of these.
-    for name in list(method.FITTED):
-        monkeypatch.delitem(method.FITTED, name)
-    return world
+    with use_models(world := scripted.World()):
+        yield world
 
 
 @pytest.fixture

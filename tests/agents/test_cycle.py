@@ -3,10 +3,9 @@
 import pytest
 
 from impact_cycle import BackendError, ConflictError, InputError, Session
-from impact_cycle.backends.local.detector import DEFAULT_DETECTOR
 from impact_cycle.backends.protocols import Answer, Detection
 from impact_cycle.contracts.authority import VERIFIERS
-from tests.support.scripted import draw, street, street_graph, write_video
+from tests.support.scripted import DETR, draw, street, street_graph, write_video
 
 
 def triples(graph):
@@ -235,7 +234,7 @@ def test_an_unusable_backend_fails_the_run_which_resumes(world, street_video):
 @pytest.fixture
 def detr(world):
     """The scripted detector, trusted as the default one is."""
-    world.detector.name = DEFAULT_DETECTOR
+    world.detector.profile = DETR
     return world
 
 

@@ -7,7 +7,8 @@ from pytest import approx
 
 from impact_cycle import Settings
 from impact_cycle.agents.fusion import equations
-from impact_cycle.agents.fusion.belief import fuse
+from impact_cycle.agents.fusion.belief import fuse as fuse_dossier
+from impact_cycle.agents.fusion.dossier import Dossier
 from impact_cycle.agents.fusion.equations import Scores, Vote
 from impact_cycle.agents.method import TABLE_I, Method
 from impact_cycle.memory.claims import Claim
@@ -17,6 +18,11 @@ PAPER = Settings(preset="paper", backend="openai").method
 LABEL = Claim(id="c1", type="label", about="e1", value="cat")
 RELATION = Claim(id="c2", type="rel", about="r1", value="ride")
 ANIMALS = ("cat", "dog", "horse")
+
+
+def fuse(claim, found, allowed, impact, method):
+    dossier = Dossier(claim, tuple(found), allowed, impact, single_valued=claim.type == "label")
+    return fuse_dossier(dossier, method)
 
 
 def test_table_i():

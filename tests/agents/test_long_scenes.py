@@ -2,9 +2,8 @@
 
 import pytest
 
-from impact_cycle.backends.local.detector import DEFAULT_DETECTOR
 from impact_cycle.backends.protocols import Answer
-from tests.support.scripted import draw, write_video
+from tests.support.scripted import DETR, draw, write_video
 
 RATE = 10
 BICYCLE, CAR = (130, 100, 190, 160), (10, 100, 90, 160)
@@ -87,7 +86,7 @@ def test_a_doubtful_first_glimpse_does_not_condemn_an_entity(world, start, tmp_p
     def scene(time):
         return {"car": CAR if time < 8 else (30, 105, 100, 160)}
 
-    world.detector.name, world.detector.detect = DEFAULT_DETECTOR, doubting
+    world.detector.profile, world.detector.detect = DETR, doubting
     session = start(video=film(tmp_path / "car.mp4", 16, scene), method={"window_seconds": window})
     (car,) = session.graph().entities
     existence = session.memory.claim_of("exist", car.id)

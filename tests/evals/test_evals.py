@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from impact_cycle import InputError
+from impact_cycle.agents.fusion.dossier import Dossier
 from impact_cycle.agents.method import Method
 from impact_cycle.backends.protocols import Detection
 from impact_cycle.evals import supervisors
@@ -213,12 +214,14 @@ def test_calibration_learns_whom_to_believe():
     claim = Claim(id="c1", type="rel", about="r1", value="ride")
     examples = [
         Example(
-            claim,
-            (
-                evidence(claim, "local_grounding", support=0.9 if coin else 0.1),
-                evidence(claim, "global_audit", support=0.7 if right else 0.3),
+            Dossier(
+                claim,
+                (
+                    evidence(claim, "local_grounding", support=0.9 if coin else 0.1),
+                    evidence(claim, "global_audit", support=0.7 if right else 0.3),
+                ),
+                ("ride",),
             ),
-            ("ride",),
             right,
             ("ride",) * right,
         )
@@ -287,7 +290,8 @@ def rewrites(right, wrong, chance):
     claim = Claim(id="c1", type="label", about="e1", value="dog")
     seen = evidence(claim, support=1 - chance).model_copy(update={"alternatives": {"cat": chance}})
     truths = ["cat"] * right + ["cow"] * wrong
-    return [Example(claim, (seen,), ("dog", "cat", "cow"), False, (true,)) for true in truths]
+    dossier = Dossier(claim, (seen,), ("dog", "cat", "cow"), single_valued=True)
+    return [Example(dossier, False, (true,), rejectable=False) for true in truths]
 
 
 def test_a_few_lucky_rewrites_do_not_lower_the_bar():

@@ -1,7 +1,6 @@
 import pytest
 
 from impact_cycle import InputError, Settings
-from impact_cycle.agents.method import FITTED, Method
 from impact_cycle.backends.hosted.providers import PROVIDERS
 from impact_cycle.graph_flow.settings_sources import change_settings, load_settings
 
@@ -125,7 +124,7 @@ def test_another_preset_keeps_only_the_departures():
     paper = load_settings(flags={"preset": "paper", "method.rounds": 3})
     assert paper == Settings(preset="paper", method={"rounds": 3})
     default = change_settings(paper, flags={"preset": "default"})
-    assert default.method == Method(**FITTED["default"], rounds=3)
+    assert default.method == Settings(method={"rounds": 3}).method
     assert change_settings(default, flags={"preset": "paper"}) == paper
     assert load_settings(flags={"method.window_seconds": "None"}).method.window_seconds is None
 

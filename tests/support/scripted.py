@@ -8,18 +8,25 @@ import os
 import signal
 import sys
 import threading
+from contextlib import ExitStack
 
 import av
 import numpy as np
 
-from impact_cycle.backends.protocols import NONE_OF_THESE, Answer, Detection, Reply, Usage
+from impact_cycle.backends.local.detector import DEFAULT_DETECTOR
+from impact_cycle.backends.profiles import Profile, profile_of
+from impact_cycle.backends.protocols import NONE_OF_THESE, Answer, Detection, Models, Reply, Usage
+from impact_cycle.graph_flow.models import use_models
+from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.memory.geometry import padded
 from impact_cycle.video.pictures import crop
 
+DETR = profile_of(DEFAULT_DETECTOR)
 WIDTH, HEIGHT, FRAMES = 320, 180, 50
 COLOURS = {"person": (220, 30, 30), "bicycle": (30, 200, 30), "car": (30, 30, 220)}
 TRUTHS = {"person": {"standing", "man"}, "bicycle": {"green", "bike"}, "car": {"blue"}}
 TRUE_RELATIONS = {("person", "riding", "bicycle")}
+_INSTALLED = ExitStack()
 
 
 def street(frame):
@@ -102,6 +109,8 @@ def thing_in(frame, box):
 class ScriptedDetector:
     name = "scripted detector"
     open_vocabulary = False
+    profile = Profile(name=name)
+    """No witness, so that the vision model sees every claim. DETR is the other choice."""
 
     def __init__(self):
         self.mistakes = {}
@@ -118,10 +127,11 @@ class ScriptedDetector:
 
 
 class ScriptedModel:
-    """Right about everything, except the things in `unsure_of`."""
+    """Right about all but the things in `unsure_of`, and believed as the default model is."""
 
     name = "scripted model"
     wording = ""
+    profile = profile_of(LOCAL_MODEL)
 
     def __init__(self):
         self.unsure_of = set()
@@ -162,14 +172,24 @@ def sure_of(true, probe):
     return Answer(scores={o: 0.99 + rest if o == best else rest for o in probe.options})
 
 
+class World(Models):
+    """Scripted models, which a test may change or replace while they are in use."""
+
+    def __init__(self):
+        super().__init__(ScriptedModel(), ScriptedDetector())
+
+    @property
+    def model(self):
+        return self.vision
+
+    @model.setter
+    def model(self, model):
+        self.vision = model
+
+
 def install(model, detector):
     """Put scripted models in place of the local ones, for the rest of this process."""
-    from impact_cycle.agents import method
-    from impact_cycle.graph_flow import models
-
-    method.FITTED.clear()
-    models.LocalVisionModel = lambda *_: model
-    models.LocalDetector = lambda *_: detector
+    _INSTALLED.enter_context(use_models(Models(model, detector)))
 
 
 def main():

@@ -1,13 +1,15 @@
-"""Evidence about a relation that needs no model: its boxes, and what its words mean."""
+"""What a relation's boxes say of it."""
 
 from statistics import fmean
 
-from ...memory import lexicon
-from ...memory.claims import Claim, Evidence
-from ...memory.geometry import Box, centre, gap, size
-from ...memory.sightings import sightings
-from ...memory.state import Memory
-from .probes import evidence
+from ....contracts.authority import Verifier
+from ....memory import lexicon
+from ....memory.claims import Claim, Evidence
+from ....memory.geometry import Box, centre, gap, size
+from ....memory.sightings import sightings
+from ....memory.state import Memory
+from ...common.toolkit import Toolkit
+from ..recording import evidence
 
 SURE = 0.99
 OUT_OF_REACH = 0.25
@@ -16,9 +18,14 @@ NEAR = 1.0
 AXES = {"left": (0, -1), "right": (0, 1), "above": (1, -1), "below": (1, 1)}
 
 
-def geometric_evidence(role: str, memory: Memory, claim: Claim) -> Evidence | None:
+def decides(claim: Claim) -> bool:
+    known = lexicon.predicate(claim.value)
+    return known.direction is not None or known.nearness
+
+
+def on_relation(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> Evidence | None:
     seen = [sighting for sighting in sightings(memory, claim) if sighting.boxes]
-    if claim.type != "rel" or not seen:
+    if not seen:
         return None
     known = lexicon.predicate(claim.value)
     closest = min(gap(*sighting.boxes) for sighting in seen)
@@ -47,17 +54,3 @@ def _lies(direction: str, subject: Box, object_: Box) -> float:
     offset = sign * (centre(subject)[axis] - centre(object_)[axis])
     extent = max(min(size(subject)[axis], size(object_)[axis]), 1)
     return min(max(0.5 + 2 * offset / extent, 1 - SURE), SURE)
-
-
-def lexical_evidence(role: str, memory: Memory, claim: Claim) -> Evidence | None:
-    if claim.type != "rel":
-        return None
-    subject, object_ = map(memory.label_of, memory.subjects_of(claim))
-    known = lexicon.predicate(claim.value)
-    if known.plausible(subject, object_):
-        return None
-    who, what = map(lexicon.with_article, (subject, object_))
-    reason = f"{who} is hardly ever {known.phrase} {what}"
-    if known.plausible(object_, subject):
-        reason += "; the other way round would make sense"
-    return evidence(role, claim, 0.02, reason, source="lexicon")

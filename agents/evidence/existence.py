@@ -1,0 +1,45 @@
+"""Is the entity really there?"""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from ...backends.protocols import Probe
+from ...contracts.authority import Verifier, vouched_for
+from ...memory import lexicon
+from ...memory.claims import Claim
+from ...memory.questions import noun
+from ...memory.state import Memory
+from ...prompts import prompt
+from ...video.pictures import View
+from ..common.toolkit import Toolkit
+from ..fusion.belief import Fused
+from .check import Chances, Check, Inquiry
+from .sources import Source, detector
+
+
+class ExistenceCheck(Check):
+    sources: ClassVar[Mapping[Verifier, Sequence[Source]]] = {
+        "local_grounding": [detector.on_existence],
+        "global_audit": [detector.on_another_keyframe],
+    }
+
+    def inquiry(self, memory: Memory, claim: Claim, views: tuple[View, ...]) -> Inquiry:
+        thing = self.sight(memory, claim)
+        probe = Probe(views, prompt("existence"), (thing,), "each")
+        return Inquiry(claim, probe, {thing: claim.value})
+
+    def needs_look(self, role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:
+        return not detector.spares_look(role, memory, kit, claim)
+
+    def sight(self, memory: Memory, claim: Claim) -> str:
+        return lexicon.with_article(noun(memory, claim.about))
+
+    def reason(self, inquiry: Inquiry, support: float, rivals: Chances) -> str:
+        return f"{inquiry.probe.options[0]}: {support:.0%}"
+
+    def asked_under(self, memory: Memory, claim: Claim) -> Sequence[Claim]:
+        return [memory.claim_of("label", claim.about)]
+
+    def may_reject(self, memory: Memory, claim: Claim, labels: Sequence[Fused]) -> bool:
+        misnamed = any(max(label.corrections.values(), default=0) > 0.5 for label in labels)
+        return not misnamed and not vouched_for(memory, claim.about)

@@ -1,0 +1,155 @@
+"""What the detector says of a box: a second witness, whose mistakes are not the model's."""
+
+from typing import NamedTuple
+
+from ....backends.protocols import Detection
+from ....contracts.authority import Verifier
+from ....memory import lexicon
+from ....memory.claims import Claim, Evidence, Source
+from ....memory.geometry import iou
+from ....memory.ontology import Ontology
+from ....memory.sightings import sightings
+from ....memory.state import Memory
+from ...common.toolkit import Toolkit
+from ..probes import same_thing
+from ..recording import evidence
+
+SAME_PLACE = 0.5
+KEYFRAMES_HEARD = 4
+UNSEEN = 0.02
+"""The chance given to what the detector does not report at all."""
+INDEPENDENCE = 10
+"""How much less doubt is left when the detector agrees with somebody else than with itself."""
+
+
+class Seen(NamedTuple):
+    """What a detector sees in an entity's box on one frame, the surest first."""
+
+    detector: str
+    frame: int
+    found: list[Detection]
+
+    @property
+    def score(self) -> float:
+        return self.found[0].score if self.found else 0.0
+
+    @property
+    def reason(self) -> str:
+        if not self.found:
+            return "the detector sees nothing there"
+        return f"the detector sees {lexicon.with_article(self.found[0].label)}: {self.score:.0%}"
+
+
+def on_existence(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> Evidence | None:
+    if _has_spoken(memory, claim) or not (seen := _seen(memory, kit, claim)):
+        return None
+    return _evidence(role, claim, seen[0], seen[0].score or UNSEEN, seen[0].reason)
+
+
+def on_label(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> Evidence | None:
+    return None if _has_spoken(memory, claim) else _opinion_of_label(role, memory, kit, claim)
+
+
+def on_another_keyframe(
+    role: Verifier, memory: Memory, kit: Toolkit, claim: Claim
+) -> Evidence | None:
+    """Its phantoms come and go; real objects stay."""
+    if memory.header.imported or claim.prior is None:
+        return None
+    if claim.prior >= (kit.method.settled_at or 1):
+        return None
+    label, meant_by = memory.claim_of("label", claim.about).value, memory.ontology.labels_meant_by
+    for seen in _seen(memory, kit, claim)[1:]:
+        if score := next((d.score for d in seen.found if label in meant_by(d.label)), None):
+            reason = f"found again on another keyframe: {score:.0%}"
+            return _evidence(role, claim, seen, score, reason, source="recheck")
+    return None
+
+
+def spares_look(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:
+    """Whether that verifier's look at the claim's entity would be wasted."""
+    if role == "local_grounding":
+        return _settles(memory, kit, claim)
+    # An imported track may stray after the one frame that the detector saw.
+    if role == "global_audit" or memory.header.imported:
+        return False
+    return not kit.is_firm(claim.prior) or _settles(memory, kit, claim)
+
+
+def _settles(memory: Memory, kit: Toolkit, claim: Claim) -> bool:
+    """Whether the detector is sure enough of the entity, either way, for the first round."""
+    method, imported = kit.method, memory.header.imported
+    if claim.due > 1 or method.settled_at is None:
+        return False
+    said = _opinion_of_label("local_grounding", memory, kit, memory.claim_of("label", claim.about))
+    if said is None or said.support is None:
+        return False
+    if not imported and not kit.is_firm(said.support):
+        return True
+    doubt = (1 - said.support) / (INDEPENDENCE if imported else 1)
+    rivalled = max(said.alternatives.values(), default=0) >= said.support
+    return 1 - doubt >= method.settled_at and not rivalled
+
+
+def _opinion_of_label(
+    role: Verifier, memory: Memory, kit: Toolkit, claim: Claim
+) -> Evidence | None:
+    if not (seen := _seen(memory, kit, claim)):
+        return None
+    chances = {
+        value: found.score
+        for found in reversed(seen[0].found)
+        for value in _meanings(memory.ontology, found.label, claim.value)
+    }
+    # In its own graph, a label that the detector did not give was chosen over its word.
+    if not chances or not (claim.value in chances or memory.header.imported or claim.rewrites):
+        return None
+    return _evidence(role, claim, seen[0], chances.pop(claim.value, 0.0), seen[0].reason, chances)
+
+
+def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
+    """The surest frame first, and none where the detector is no witness to such an entity.
+
+    The constructor's keyframes are paid for, and an entity's largest box may be its worst.
+    """
+    asker, witness = kit.asker, kit.witness
+    if asker is None or witness is None or kit.method.fusion != "calibrated":
+        return []
+    label = memory.claim_of("label", claim.about).value
+    words = witness.labels or [lexicon.senses(name)[0] for name in memory.ontology.labels]
+    # Shown a monkey, a detector that knows none says "bear", and is sure of it.
+    if not any(label in _meanings(memory.ontology, word, label) for word in words):
+        return []
+    first, *others = sightings(memory, claim)
+    free = [s for s in others[: KEYFRAMES_HEARD - 1] if memory.footage.is_keyframe(s.frame)]
+    frames = []
+    for s in [first] if memory.header.imported else [first, *free]:
+        if s.boxes:
+            there = [
+                d for d in asker.detect(s.frame, words) if iou(d.box, s.boxes[0]) >= SAME_PLACE
+            ]
+            frames.append(Seen(asker.detector.name, s.frame, sorted(there, key=lambda d: -d.score)))
+    return sorted(frames, key=lambda seen: -seen.score)
+
+
+def _meanings(ontology: Ontology, word: str, label: str) -> list[str]:
+    """The labels that a detector's word stands for, with `label` for any that means the same."""
+    meant = ontology.labels_meant_by(word)
+    return [label if same_thing(ontology, label, other) else other for other in meant]
+
+
+def _has_spoken(memory: Memory, claim: Claim) -> bool:
+    return any(item.source == "detector" for item in memory.evidence_for(claim.id))
+
+
+def _evidence(
+    role: Verifier,
+    claim: Claim,
+    seen: Seen,
+    support: float,
+    reason: str,
+    alternatives: dict[str, float] | None = None,
+    source: Source = "detector",
+) -> Evidence:
+    frames = (seen.frame,)
+    return evidence(role, claim, support, reason, alternatives, frames, source, seen.detector)
