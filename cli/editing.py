@@ -29,11 +29,9 @@ def apply_edit(
     session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
 ) -> None:
     from ..workspace import Session
-    from .summary import work
+    from .summary import at_work, tell_edit
 
-    work(
-        lambda bars: Session(session, store, progress=bars),
-        lambda opened: opened.apply(edit, supervisor=supervisor),
-        store,
-        as_json,
-    )
+    with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
+        revision = opened.record(edit, supervisor=supervisor)
+        status = opened.work()
+    tell_edit(opened, revision, status, store, as_json)

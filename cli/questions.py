@@ -1,12 +1,15 @@
 """`questions`, `answer` and `spot-check`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .editing import apply_edit
 from .terminal import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from ..memory.questions import Question
 
 
 @app.command()
@@ -19,20 +22,27 @@ def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption
         print_json([question.to_json() for question in found])
     elif found:
         print_table(
-            ["id", "question", "answers", "frame", "boxes"],
-            [
-                (
-                    q.id,
-                    q.text,
-                    " / ".join(q.options),
-                    q.frame,
-                    " ".join(str([*map(round, b)]) for b in q.boxes),
-                )
-                for q in found
-            ],
+            ["id", "kind", "question", "answers", "reaches", "look at"],
+            [(q.id, q.kind, q.text, answers_to(q), _reach(q), _sightings(q)) for q in found],
         )
     else:
         say("No open questions.")
+
+
+def answers_to(question: "Question") -> str:
+    return " / ".join(question.options)
+
+
+def _reach(question: "Question") -> str:
+    start, end = question.start, question.end
+    return f"frame {start}" if start == end else f"frames {start} to {end}"
+
+
+def _sightings(question: "Question") -> str:
+    return "; ".join(
+        f"{seen.entity or 'a new object'} on frame {seen.frame} at {[*map(round, seen.box)]}"
+        for seen in question.sightings
+    )
 
 
 @app.command()

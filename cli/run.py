@@ -7,12 +7,15 @@ import typer
 
 from .app import DryRunOption, JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .settings_options import SettingsFlags, with_settings
+from .terminal import Bars
 
 
 @app.command()
 @with_settings
 def run(
-    media: Annotated[Path, typer.Argument(metavar="MEDIA", help="A video, or a picture.")],
+    media: Annotated[
+        Path, typer.Argument(metavar="MEDIA", help="A video, a folder of its frames, or a picture.")
+    ],
     graph: Annotated[Path | None, typer.Option(help="Start from these annotations.")] = None,
     *,
     flags: SettingsFlags,
@@ -26,21 +29,19 @@ def run(
     """
     from ..workspace import Session
     from .dry_run import tell_forecast
-    from .summary import work
+    from .summary import at_work, tell_run
 
     settings = flags.settings()
     if dry_run:
         tell_forecast(media, graph, settings, as_json)
         return
-    work(
-        lambda bars: Session.create(
-            media, graph=graph, settings=settings, store=store, progress=bars
-        ),
-        Session.run,
-        store,
-        as_json,
-        whole=True,
-    )
+
+    def create(bars: Bars) -> Session:
+        return Session.create(media, graph=graph, settings=settings, store=store, progress=bars)
+
+    with at_work(create, store, as_json) as session:
+        status = session.run()
+    tell_run(session, status, store, as_json)
 
 
 @app.command()
@@ -57,14 +58,13 @@ def resume(
 
     It keeps its settings, except for those that you give here. The change is logged.
     """
-    from ..workspace import Session, Status, change_settings, check_usable
-    from .summary import work
+    from ..workspace import Session, change_settings, check_usable
+    from .summary import at_work, tell_run
 
-    def go_on(opened: Session) -> Status:
+    with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
         settings = change_settings(opened.settings, flags.config, flags.given())
         if settings != opened.settings:
             check_usable(settings)
             opened.configure(settings, supervisor=supervisor)
-        return opened.resume()
-
-    work(lambda bars: Session(session, store, progress=bars), go_on, store, as_json, whole=True)
+        status = opened.resume(supervisor=supervisor)
+    tell_run(opened, status, store, as_json)

@@ -1,45 +1,57 @@
 """A session's status and findings, for reading."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
-from ..memory.errors import BackendError
+from ..memory.errors import BackendError, ImpactCycleError
 from ..memory.questions import question_for, queue, statement
 from ..workspace import Session, Status, short_id
+from .questions import answers_to
 from .terminal import Bars, command, print_json, say
 
 MOST_LINES = 10
 
 
-def work(
-    open_session: Callable[[Bars], Session],
-    act: Callable[[Session], Status],
-    store: str | None,
-    as_json: bool,
-    whole: bool = False,
-) -> None:
-    """Do something that may set the agents to work, and tell what came of it."""
+@contextmanager
+def at_work(
+    open_session: Callable[[Bars], Session], store: str | None, as_json: bool
+) -> Iterator[Session]:
+    """With progress bars, and the way to go on if the agents are stopped or fail."""
     with Bars() as bars:
         session = open_session(bars)
         resume = command("resume", session.id, store=store)
         bars.on_interrupt = f"Stopped. Nothing is lost; go on with: {resume}"
-        since = 0 if whole else session.memory.revision
         try:
-            status = act(session)
+            yield session
         except BackendError as error:
             if as_json:
                 print_json(session.status().to_json())
             raise BackendError(f"{error}. Go on with: {resume}") from error
+
+
+def tell_run(session: Session, status: Status, store: str | None, as_json: bool) -> None:
     if as_json:
         print_json(status.to_json())
-        return
-    if whole:
+    else:
         _print_findings(session)
-    _print_corrections(session, since)
-    print_status(session, status, store)
+        _print_corrections(session, 1)
+        print_status(session, status, store)
+    if status.state == "failed":
+        raise ImpactCycleError(status.error)
 
 
-def _print_list(heading: str, lines: Iterable[str]) -> None:
+def tell_edit(
+    session: Session, revision: int, status: Status, store: str | None, as_json: bool
+) -> None:
+    if as_json:
+        print_json(status.to_json())
+    else:
+        _print_corrections(session, revision)
+        print_status(session, status, store)
+
+
+def print_list(heading: str, lines: Iterable[str]) -> None:
     if lines := list(lines):
         say(heading, "bold")
         for line in lines[:MOST_LINES]:
@@ -54,7 +66,7 @@ def _print_findings(session: Session) -> None:
     counts = Counter(entity.label for entity in graph.entities).most_common()
     things = ", ".join(f"{label} ({count})" for label, count in counts) or "no objects"
     claims = [memory.claim_of("rel", relation.id) for relation in graph.relations]
-    _print_list(
+    print_list(
         f"Found on {len(graph.keyframes)} keyframe(s)",
         [things, *(f"{statement(memory, claim)} ({claim.status})" for claim in claims)],
     )
@@ -64,7 +76,7 @@ def _print_corrections(session: Session, since: int) -> None:
     memory = session.memory
     lines, added = [], []
     for entry in memory.log():
-        if entry.revision > since and entry.claim and entry.claim in memory.claims:
+        if entry.revision >= since and entry.claim and entry.claim in memory.claims:
             said = statement(memory, memory.claims[entry.claim])
             why = f"[{entry.actor}] {entry.reason}".strip()
             if entry.operation == "rewrite":
@@ -73,8 +85,8 @@ def _print_corrections(session: Session, since: int) -> None:
                 lines.append(f"{entry.claim} rejected: {said}. {why}")
             elif entry.operation.startswith(("add_", "split")) and entry.before is None:
                 added.append(f"{entry.claim}: {said}")
-    _print_list("Added", added)
-    _print_list("Corrected", lines)
+    print_list("Added", added)
+    print_list("Corrected", lines)
 
 
 def state_of(status: Status) -> str:
@@ -96,15 +108,20 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
     for warning in status.warnings:
         say(f"  warning: {warning}", "yellow")
     short = short_id(status.session)
+    if status.claims["unverified"] and status.state in ("waiting", "done"):
+        verify = command("verify", short, store=store)
+        say(f"  {status.claims['unverified']} claim(s) are not verified: {verify}", "yellow")
     if status.state == "failed":
         say(f"  {status.error}", "red")
-        say(f"Next: {command('resume', short, store=store)}")
-    elif status.state == "waiting":
-        question = question_for(session.memory, queue(session.memory)[0])
+        way_on = "undo" if session.summary().set_back and not claims else "resume"
+        say(f"Next: {command(way_on, short, store=store)}")
+    elif status.state == "waiting" and (waiting := queue(session.memory)):
+        question = question_for(session.memory, waiting[0])
         say()
         say(f"{status.questions} question(s) wait for you. The first:", "bold")
-        say(f"  {question.text}  ({' / '.join(question.options)})")
-        say(f"Answer it here: {command('answer', short, question.id, 'yes', store=store)}")
+        say(f"  {question.text}  ({answers_to(question)})")
+        answer = command("answer", short, question.id, question.options[0], store=store)
+        say(f"Answer it here: {answer}")
     elif status.state == "done":
         say(f"Export it: {command('export', short, '-o', 'graph.json', store=store)}")
     if status.state != "failed":

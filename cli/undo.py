@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
-from .editing import apply_edit
+from .terminal import print_json, say
+
+TOLD = {"revision", "time", "actor", "summary", "claim"}
 
 
 @app.command()
@@ -16,7 +18,7 @@ def undo(
     as_json: JsonOption = False,
 ) -> None:
     """Take back the last edit, with all that the agents made of it."""
-    apply_edit(session, supervisor, store, as_json, op="undo")
+    _go_back(session, supervisor, store, as_json, op="undo")
 
 
 @app.command()
@@ -28,4 +30,22 @@ def rollback(
     as_json: JsonOption = False,
 ) -> None:
     """Return to the graph of an earlier revision. The history is kept."""
-    apply_edit(session, supervisor, store, as_json, op="rollback", revision=revision)
+    _go_back(session, supervisor, store, as_json, op="rollback", revision=revision)
+
+
+def _go_back(
+    session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
+) -> None:
+    from ..workspace import Session
+    from .summary import at_work, print_list, print_status
+
+    with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
+        undone = opened.undone_by(opened.record(edit, supervisor=supervisor))
+        status = opened.work()
+    if as_json:
+        print_json(status.to_json() | {"undone": [s.model_dump(include=TOLD) for s in undone]})
+        return
+    if "revision" in edit:
+        say(f"Rolled back to revision {edit['revision']}. All that the agents did since is undone.")
+    print_list("Undone", (f"revision {s.revision}: {s.actor} {s.summary}" for s in undone))
+    print_status(opened, status, store)

@@ -24,8 +24,9 @@ class Background:
         self._wanted: set[str] = set()
         self._activity: dict[str, str] = {}
 
-    def resume(self, session: Session) -> None:
-        """Returns at once. A failure shows in the session's status."""
+    def resume(self, session: Session, *, supervisor: str | None = None) -> None:
+        """As `Session.resume`, but it returns at once. A failure shows in the session's status."""
+        session.reschedule(supervisor=supervisor)
         with self._lock:
             self._wanted.add(session.id)
             if session.id not in self._threads:
@@ -58,7 +59,7 @@ class Background:
             if status.error == STOPPED:
                 with suppress(ImpactCycleError):
                     session = self._open_session(status.session)
-                    if any(e["role"] == "human_supervisor" for e in session.memory.stored["log"]):
+                    if any(e["role"] == "human_supervisor" for e in session.memory.entries):
                         self.resume(session)
 
     def wait(self) -> None:

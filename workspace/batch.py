@@ -183,6 +183,7 @@ class Batch:
             if session := self._opened(plan):
                 # As `resume` does: only what is given here changes.
                 session.configure(change_settings(session.settings, *self._changes))
+                session.reschedule()
                 entry.action = "resumed"
                 return session
             store.register(plan.session, plan.request | {"settings": self._settings.to_json()})

@@ -15,9 +15,8 @@ from ..formats.files import blaming
 from ..memory.errors import InputError, listed
 from ..memory.record import Json
 from ..storage.store import SessionRow, Store, short_id
+from ..video.fingerprint import fingerprint
 from ..video.reader import check_readable
-
-PIECES, PIECE_BYTES = 16, 65536
 
 
 @dataclass(frozen=True)
@@ -31,17 +30,11 @@ class Plan:
     """The video's sessions that have other annotations, or none."""
 
 
-def fingerprint(video: Path) -> str:
-    """Of the size and evenly spread pieces. A date changes with every copy, and all takes hours."""
+def _fingerprint(video: Path) -> str:
     if not video.is_file():
         check_readable(video)  # For its words: reading a pipe here would never end.
-    with blaming(video), video.open("rb") as file:
-        size = video.stat().st_size
-        digest = hashlib.sha256(str(size).encode())
-        for piece in range(PIECES):
-            file.seek(max(size - PIECE_BYTES, 0) * piece // (PIECES - 1))
-            digest.update(file.read(PIECE_BYTES))
-    return digest.hexdigest()[:32]
+    with blaming(video):
+        return fingerprint(video)
 
 
 def _whole_file(graph: Path) -> str:
@@ -75,7 +68,7 @@ class Planner:
         if len(graphs) > 1:
             raise InputError(f"{len(graphs)} files could be its annotations: {listed(graphs)}")
         graph = graphs[0] if graphs else None
-        request = {"video": str(video), "fingerprint": fingerprint(video)}
+        request = {"video": str(video), "fingerprint": _fingerprint(video)}
         here, moved = (
             [row for row in rows if row.id not in self._taken]
             for rows in (

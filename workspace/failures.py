@@ -33,9 +33,9 @@ class Failures:
 
 
 def failure_of(session: Session) -> Exception | None:
-    """Resume it, for a caller that goes on whatever happens. Only StoreError is raised."""
+    """Let the agents work, for a caller that goes on after any error but StoreError."""
     try:
-        session.resume()
+        session.work()
     except StoreError:
         raise
     except Exception as error:

@@ -6,8 +6,9 @@ from itertools import groupby, islice
 
 from ..contracts.authority import VERIFIERS
 from ..memory.operations.history import NOT_UNDONE, undoable_revision
+from ..memory.provenance import Effect, Entry
 from ..memory.questions import statement
-from ..memory.record import Json, Record
+from ..memory.record import Record
 from ..memory.state import Memory
 
 MOST_LINES = 40
@@ -61,7 +62,7 @@ def steps(
     """The newest first."""
     entries = (
         entry
-        for entry in reversed(memory.stored["log"])
+        for entry in reversed(memory.entries)
         if (before is None or entry["revision"] < before)
         and (not decisions_only or entry["role"] not in VERIFIERS)
         and (claim is None or _touches(entry, claim))
@@ -71,7 +72,7 @@ def steps(
 
 
 def step_at(memory: Memory, revision: int) -> Step:
-    log = memory.stored["log"]
+    log = memory.entries
     entries = [e for e in log if e["revision"] == revision and e["operation"] != "refused"]
     return _step(memory, entries, None)
 
@@ -86,7 +87,7 @@ def steps_undone_by(memory: Memory, revision: int) -> list[Step]:
     edits: dict[int, tuple[int, ...]] = {0: ()}
     """After each of the people's revisions, which of their edits stand."""
     before = after = edits[0]
-    for entry in memory.stored["log"]:
+    for entry in memory.entries:
         at, operation = entry["revision"], entry["operation"]
         by_person = entry["role"] == "human_supervisor" and operation not in NOT_UNDONE
         if by_person and at <= revision and at not in edits:
@@ -100,11 +101,11 @@ def steps_undone_by(memory: Memory, revision: int) -> list[Step]:
     return [step_at(memory, at) for at in sorted(gone, reverse=True)]
 
 
-def _touches(entry: Json, claim: str) -> bool:
+def _touches(entry: Entry, claim: str) -> bool:
     return any(effect.get("claim") == claim for effect in entry["effects"])
 
 
-def _step(memory: Memory, entries: list[Json], claim: str | None) -> Step:
+def _step(memory: Memory, entries: list[Entry], claim: str | None) -> Step:
     first, by_person = entries[0], entries[0]["role"] == "human_supervisor"
     counts: Counter[str] = Counter()
     for entry in entries:
@@ -129,18 +130,18 @@ def _step(memory: Memory, entries: list[Json], claim: str | None) -> Step:
     )
 
 
-def _keeps_graph(entry: Json) -> bool:
+def _keeps_graph(entry: Entry) -> bool:
     return entry["operation"] not in ("rewrite", "reject")
 
 
-def _kind(entry: Json) -> str:
+def _kind(entry: Entry) -> str:
     """Scheduling also takes a claim off, when the agents give up on it."""
     dues = [after.get("due") for _, _, _, after in entry["changes"] if after]
     gave_up = entry["operation"] == "schedule" and 0 in dues
     return "left unverified" if gave_up else str(entry["operation"])
 
 
-def _lines(memory: Memory, entry: Json, only: str | None) -> Iterator[Line]:
+def _lines(memory: Memory, entry: Entry, only: str | None) -> Iterator[Line]:
     operation, told = _kind(entry), set()
     if headline := _headline(memory, entry):
         about = next((e["claim"] for e in entry["effects"] if "claim" in e), None)
@@ -166,9 +167,9 @@ def _said(memory: Memory, key: str, value: object) -> str:
     return f"“{statement(memory, memory.claims[key].model_copy(update=then))}”"
 
 
-def _headline(memory: Memory, entry: Json) -> str | None:
+def _headline(memory: Memory, entry: Entry) -> str | None:
     """For operations that one sentence tells better than a list of claims."""
-    effect: Json = next(iter(entry["effects"]), {})
+    effect = next(iter(entry["effects"]), Effect())
     before, after = effect.get("before"), effect.get("after")
     entity = next((key for table, key, *_ in entry["changes"] if table == "entities"), "an entity")
     match entry["operation"]:

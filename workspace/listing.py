@@ -126,7 +126,7 @@ def waiting(
     for id in (id for id in near if id in summaries):
         leading = list(summaries[id].leading)
         fresh = sum((id, claim) not in turn for claim, _ in leading)
-        if fresh < limit and len(leading) < summaries[id].claims["escalated"]:
+        if fresh < limit and len(leading) < summaries[id].questions:
             leading = ranked((opener or partial(Session, store=store))(id).memory)
         found += [((id, claim), priority) for claim, priority in leading]
     found.sort(key=lambda pair: (turn.get(pair[0], 0), -pair[1]))

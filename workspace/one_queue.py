@@ -60,7 +60,7 @@ class OneQueue:
         for id in (id for id in near if id in summaries):
             leading = list(summaries[id].leading)
             fresh = sum((id, claim) not in passed for claim, _ in leading)
-            if fresh < limit and len(leading) < summaries[id].claims["escalated"]:
+            if fresh < limit and len(leading) < summaries[id].questions:
                 leading = ranked(self.opener(id).memory)
             priorities |= {Asked(id, claim): priority for claim, priority in leading}
         best = sorted(priorities, key=priorities.__getitem__, reverse=True)
@@ -114,9 +114,8 @@ class OneQueue:
         return self.only in (None, asked.session)
 
     def _is_open(self, asked: Asked) -> bool:
-        with suppress(InputError):  # The session or the claim has gone.
-            memory = self.opener(asked.session).memory
-            return memory.status_of(memory.claims.named(asked.claim)) == "escalated"
+        with suppress(InputError):  # The session has been deleted.
+            return asked.claim in queue(self.opener(asked.session).memory).ids
         return False
 
     def _subjects(self, asked: Asked) -> list[tuple[str, str]]:

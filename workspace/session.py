@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from ..backends.asker import Asker, Progress
 from ..graph_flow.edit_operations import parse_edit
-from ..graph_flow.edits import Answer, Edit
+from ..graph_flow.edits import Answer, Edit, Verify
 from ..graph_flow.nodes import Workshop, open_copy, silent
 from ..graph_flow.settings import Settings
 from ..memory.answering import Recollection, recall
@@ -27,13 +27,12 @@ from .runner import Runner
 from .status import Status, status_of
 from .successors import successors_of
 from .summaries import Summary
-from .tables import with_tables
 
 StoreLike = Store | str | Path | None
 
 
 def as_store(store: StoreLike) -> Store:
-    return with_tables(store if isinstance(store, Store) else Store(store))
+    return store if isinstance(store, Store) else Store(store)
 
 
 class Session:
@@ -82,8 +81,18 @@ class Session:
                 self.delete()
             raise
 
-    def resume(self) -> Status:
-        """Let the agents finish whatever is left for them, if anything."""
+    def resume(self, *, supervisor: str | None = None) -> Status:
+        """Let the agents finish whatever is left for them, also after a roll-back to the start."""
+        self.reschedule(supervisor=supervisor)
+        return self.work()
+
+    def reschedule(self, *, supervisor: str | None = None) -> None:
+        """If a roll-back has left nothing settled, make every claim due again."""
+        if (summary := self.summary()).set_back and summary.claims["unverified"]:
+            self.record(Verify(), supervisor=supervisor)
+
+    def work(self) -> Status:
+        """Let the agents do what is due, and no more."""
         self._runner.work()
         return self.status()
 
@@ -184,7 +193,7 @@ class Session:
         Without `wait` it returns once the edit is on disk, and leaves the rest to `resume`.
         """
         self.record(edit, supervisor=supervisor)
-        return self.resume() if wait else self.status()
+        return self.work() if wait else self.status()
 
     def record(
         self, edit: Edit | Json, *, supervisor: str | None = None, seen: Seen | None = None

@@ -12,6 +12,8 @@ from ..video.container import printable
 from .summaries import Summary
 
 STOPPED = "stopped before it finished"
+UNSETTLED = "it was rolled back to before anything was settled: resume it to check its claims"
+EMPTIED = "it was rolled back to before anything was found: undo that, or run the video anew"
 
 
 class Status(Record):
@@ -47,16 +49,17 @@ def status_of(
     queued: bool,
     successor: str | None,
 ) -> Status:
-    state = "waiting" if summary.claims["escalated"] else "done"
+    state, error = "waiting" if summary.questions else "done", None
     if summary.unfinished:
-        state = "running" if working or queued else "failed"
+        state, error = ("running", None) if working or queued else ("failed", row.error or STOPPED)
+    elif summary.set_back:
+        state, error = "failed", UNSETTLED if summary.claims["unverified"] else EMPTIED
     return Status.model_validate(
         dict(summary)
         | {
             "session": row.id,
             "state": state,
             "queued": state == "running" and not working,
-            "questions": summary.claims["escalated"],
             "probes": sum(spent.probes for spent in usage.values()),
             "model_calls": sum(spent.calls for spent in usage.values()),
             "video": printable(Path(Path(row.request["video"]).name)),
@@ -64,6 +67,6 @@ def status_of(
             "superseded_by": successor,
             "created": row.created,
             "usage": usage,
-            "error": (row.error or STOPPED) if state == "failed" else None,
+            "error": error,
         }
     )

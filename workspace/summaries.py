@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -15,6 +16,7 @@ from ..storage.database import StoreError
 from ..storage.store import HEAD, Store
 
 LEADING = 20
+GAVE_UP = "nothing is settled: the agents decided no claim, and found none worth a question"
 SESSIONS_HEAD = f"coalesce(({HEAD.format('sessions.id')}), '')"
 WITH_SUMMARIES = "sessions LEFT JOIN summaries ON summaries.session = sessions.id"
 
@@ -22,11 +24,14 @@ WITH_SUMMARIES = "sessions LEFT JOIN summaries ON summaries.session = sessions.i
 class Summary(Record):
     revision: int
     claims: dict[ClaimStatus, int]
+    questions: int
     expected_errors: float
     spot_check: SpotCheckResult | None
     warnings: tuple[str, ...]
     unfinished: bool
     """Whether the agents have work left."""
+    set_back: bool
+    """Whether a roll-back has left it with nothing settled."""
     leading: tuple[tuple[str, float], ...]
     """The first claims of its queue, with their priorities."""
 
@@ -41,15 +46,30 @@ def ranked(memory: Memory, most: int | None = None) -> list[tuple[str, float]]:
 
 
 def summarise(memory: Memory) -> Summary:
+    claims, unfinished = memory.status_counts(), memory.unfinished
+    unsettled = not unfinished and claims["unverified"] == len(memory.claims)
+    set_back = unsettled and _was_set_back(memory)
+    warnings = memory.header.warnings if memory.opened else ()
     return Summary(
         revision=memory.revision,
-        claims=memory.status_counts(),
+        claims=claims,
+        questions=len(queue(memory)),
         expected_errors=expected_errors(memory),
         spot_check=spot_check(memory),
-        warnings=memory.header.warnings if memory.opened else (),
-        unfinished=memory.unfinished,
+        warnings=(*warnings, GAVE_UP) if unsettled and memory.claims and not set_back else warnings,
+        unfinished=unfinished,
+        set_back=set_back,
         leading=tuple(ranked(memory, LEADING)),
     )
+
+
+def _was_set_back(memory: Memory) -> bool:
+    """Not if the arbiter had the last word, or if the video never showed anything."""
+    since = takewhile(lambda entry: entry["role"] != "arbitration", reversed(memory.entries))
+    if not any(entry["operation"] in ("rollback", "undo") for entry in since):
+        return False
+    made = (e["changes"] for e in memory.entries if e["role"] == "memory_constructor")
+    return any(table == "claims" for changes in made for table, *_ in changes)
 
 
 NOT_BEGUN = summarise(Memory())
@@ -65,7 +85,7 @@ def keep(store: Store, session: str, head: str | None, summary: Summary) -> None
             ON CONFLICT (session) DO UPDATE SET head = excluded.head, summary = excluded.summary,
             questions = excluded.questions, priority = excluded.priority""",
             head,
-            summary.claims["escalated"],
+            summary.questions,
             summary.leading[0][1] if summary.leading else 0.0,
             summary.model_dump_json(),
             session,

@@ -8,11 +8,11 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
-from impact_cycle import Session
+from impact_cycle import Session, Workspace
 from impact_cycle.formats.annotations import read_graph
 from impact_cycle.review.app import create_app
 from impact_cycle.storage.store import Store
-from impact_cycle.workspace import listing, summaries
+from impact_cycle.workspace import summaries
 from impact_cycle.workspace.runner import Runner
 from tests.support.scripted import street_graph, write_json
 
@@ -40,7 +40,7 @@ def test_lists_read_no_memory_that_has_not_moved(either_store, cli, at, monkeypa
     monkeypatch.setattr(Runner, "_latest", lambda own: read.append(own._session) or latest(own))
     for _ in range(2):
         listed = cli("sessions", "--json").json()
-        assert listing.waiting(Store(), 3)[:2] == (17, 2)
+        assert Workspace().queue(3)[:2] == (17, 2)
     assert read == [sessions[0].id]
     assert listed == [session.status().to_json() for session in reversed(sessions)]
     Store().execute("UPDATE summaries SET summary = '{}'")
