@@ -32,6 +32,9 @@ class SettingsFlags:
     ontology: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="coco, vidor, pvsg or a file.")
     ] = None
+    fps: Annotated[
+        str | None, typer.Option(metavar="N", help="Frames a second of a folder of frames.")
+    ] = None
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="default or paper.")] = None
     max_calls: Annotated[
         int | None, typer.Option(metavar="N", help="Stop, resumably, at this many model calls.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 _HOMES = {
     "..backends.asker": ["Progress"],
     "..graph_flow.edit_operations": ["supervisor_name"],
-    "..graph_flow.models": ["check_usable"],
+    "..graph_flow.models": ["check_usable", "in_force"],
     "..graph_flow.settings": ["Settings"],
     "..graph_flow.settings_sources": ["change_settings", "load_settings"],
     "..storage.address": ["without_password"],
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from ..graph_flow import edits as edits
     from ..graph_flow.edit_operations import supervisor_name as supervisor_name
     from ..graph_flow.models import check_usable as check_usable
+    from ..graph_flow.models import in_force as in_force
     from ..graph_flow.settings import Settings as Settings
     from ..graph_flow.settings_sources import change_settings as change_settings
     from ..graph_flow.settings_sources import load_settings as load_settings

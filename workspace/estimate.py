@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..agents.toolkit import window_of
+from ..agents.common.batch import window_of
 from ..backends.asker import FRAMES_AT_ONCE, Progress
 from ..backends.hosted.request import PICTURES_PER_REQUEST
 from ..contracts.reducer import commit
