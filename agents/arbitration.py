@@ -4,6 +4,7 @@ from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
 from ..memory.kinds import kind_of
 from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
+from ..memory.sightings import sightings
 from ..memory.state import Memory
 from .common.batch import current_batch
 from .common.toolkit import Toolkit
@@ -82,6 +83,7 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
         belief=belief,
         priority=round(fused.utility, 4),
         candidates=_candidates(memory, claim, fused),
+        shown_on=sightings(memory, claim, most=1)[0].frame,
         reason=reason,
     )
 

@@ -30,6 +30,7 @@ class Asker:
     progress: Progress
     probes: int = 0
     detections: int = 0
+    warnings: list[str] = field(default_factory=list)
     _detected: dict[tuple[int, tuple[str, ...]], list[Detection]] = field(default_factory=dict)
 
     @property

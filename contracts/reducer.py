@@ -7,9 +7,7 @@ It does not raise on a bad write either: that would make the thread unreadable f
 from collections.abc import Sequence
 from typing import Any
 
-from langgraph.channels.delta import DeltaChannel
-from langgraph.checkpoint.base import PendingWrite
-
+from ..memory.blobs import Blobs
 from ..memory.bulk import collector_paused
 from ..memory.draft import Draft
 from ..memory.errors import ContractError, InputError
@@ -52,8 +50,8 @@ class Tried(dict[str, Any]):
 
 
 @collector_paused()
-def reduce(stored: Json, values: Sequence[Any]) -> Json:
-    memory = Memory(stored)
+def reduce(stored: Json, values: Sequence[Any], blobs: Blobs | None = None) -> Json:
+    memory = Memory(stored, blobs)
     for value in values:
         if isinstance(value, Tried) and value.log_before is memory.stored["log"]:
             memory = value.outcome
@@ -74,15 +72,3 @@ def _with_refusal(memory: Memory, write: Write | None, reason: str) -> Memory:
     entry = stamp.to_json() | ({"time": log[-1]["time"]} if log and not write else {})
     entry |= {"revision": memory.revision, "operation": "refused", "reason": reason}
     return Memory(memory.stored | {"log": [*log, entry | {"effects": [], "changes": []}]})
-
-
-class MemoryChannel(DeltaChannel[Json]):
-    """Stores writes instead of whole memories, and lets no `Overwrite` past the reducer."""
-
-    def update(self, values: Sequence[Any]) -> bool:
-        if values:
-            self.value = self.reducer(self.value if self.is_available() else {}, values)
-        return bool(values)
-
-    def replay_writes(self, writes: Sequence[PendingWrite]) -> None:
-        self.update([value for _, _, value in writes])

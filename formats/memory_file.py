@@ -2,25 +2,34 @@
 
 import json
 
+from ..memory.boxes import StoredTrack
 from ..memory.dependencies import dependency_graph
 from ..memory.projection import scene_graph
-from ..memory.state import FORMAT, VERSION, Memory
+from ..memory.record import Json
+from ..memory.state import FORMAT, Memory
 
 SUFFIX = ".memory.json"
+DOCUMENT_VERSION = 1
+"""The document holds its boxes itself, however the store keeps them."""
+
+
+def _track(track: StoredTrack) -> Json:
+    row = {"id": track.id, "score": track.score, "boxes": [seen.to_json() for seen in track.boxes]}
+    return row | {"proposed": True} if track.proposed else row
 
 
 def write(memory: Memory) -> bytes:
     header = memory.header
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": DOCUMENT_VERSION,
         "revision": memory.revision,
         "video": header.footage.to_json(),
         "ontology": header.ontology.to_json(),
         "settings": header.settings,
         "warnings": header.warnings,
         "graph": scene_graph(memory).model_dump(mode="json", exclude_none=True),
-        "tracks": list(memory.stored["entities"].values()),
+        "tracks": [_track(track) for track in memory.entities.values()],
         "links": list(memory.stored["relations"].values()),
         "claims": [
             claim.to_json()

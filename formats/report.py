@@ -150,7 +150,7 @@ def _changes(
 
 def _redrawn(memory: Memory, entity: str, first: dict[tuple[str, str], Json]) -> list[int]:
     rows = first["entities", entity], memory.stored["entities"][entity]
-    old, new = ({seen["frame"]: seen["box"] for seen in row["boxes"]} for row in rows)
+    old, new = ({seen.frame: seen.box for seen in memory.track_from(row).boxes} for row in rows)
     return sorted(frame for frame in old | new if old.get(frame) != new.get(frame))
 
 

@@ -1,35 +1,44 @@
-"""The human supervisor's node: it applies an edit, or pauses for an answer."""
+"""The human supervisor: an edit that is given, or a pause for an answer."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
-from langgraph.types import interrupt
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.types import Command, interrupt
 
-from ..memory.errors import InputError
 from ..memory.questions import question_for, queue
 from ..memory.state import Memory
-from .edit_operations import operations_for, parse_edit, supervisor_name
-from .nodes import NOT_A_WRITE, stamped, was_sent
-from .state import State, memory_of
+from ..storage.langgraph_internals.runs import Pause, pause_at
+from .state import Input, State, memory_of
+
+PAUSES_LOOKED_BACK = 500
 
 
-def human_supervisor(state: State) -> State:
-    if was_sent():
-        return NOT_A_WRITE
+def edit_of(state: State) -> dict[str, Any] | None:
+    """With the name of its `supervisor`. Unless the input brought one, the run pauses here."""
+    if edit := state.get("edit"):
+        return {"supervisor": state.get("supervisor")} | edit
     memory = memory_of(state)
-    edit, supervisor = state.get("edit"), state.get("supervisor")
-    if not edit:
-        if not queue(memory):
-            return {}
-        edit = _ask(memory, state.get("problem"))
-        supervisor = edit.pop("supervisor", None)
-    try:
-        operations = operations_for(memory, parse_edit(edit))
-    except InputError as error:
-        # Raising after an interrupt would make the bad answer stick for every retry.
-        return {"problem": str(error)}
-    actor = supervisor_name(supervisor and str(supervisor))
-    return stamped(memory, "human_supervisor", actor, operations)
+    return _ask(memory, state.get("problem")) if queue(memory) else None
+
+
+def way_in(
+    checkpointer: BaseCheckpointSaver[Any], thread: str, edit: dict[str, Any]
+) -> Command[Any] | Input:
+    """An edit resumes the thread's pause. With none, a resume would do nothing, and silently."""
+    pause = pause_at(checkpointer.get_tuple({"configurable": {"thread_id": thread}}))
+    if pause and pause.untouched:
+        return Command(resume={pause.interrupt: edit})
+    return {"edit": edit}
+
+
+def pauses(checkpointer: BaseCheckpointSaver[Any], thread: str) -> Iterator[Pause]:
+    """The newest first. The history is read only if more than that is wanted."""
+    config: RunnableConfig = {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
+    yield from filter(None, [pause_at(checkpointer.get_tuple(config))])
+    yield from filter(None, map(pause_at, [*checkpointer.list(config, limit=PAUSES_LOOKED_BACK)]))
 
 
 def _ask(memory: Memory, problem: str | None) -> dict[str, Any]:

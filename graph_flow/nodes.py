@@ -1,28 +1,32 @@
-"""The wrapper that makes an agent a node. It stamps the actor; the agent never does."""
+"""The wrapper that makes an agent, or a person, a node. It stamps the actor; they never do."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from langgraph.config import get_config
 from langgraph.runtime import Runtime, get_runtime
 
-from ..agents.toolkit import Agent, Toolkit
+from ..agents.common.toolkit import Agent
 from ..backends.asker import Asker, Progress
 from ..backends.cache import DiskCache
-from ..backends.protocols import Usage
+from ..backends.protocols import Models, Usage
 from ..contracts.authority import VERIFIERS, Role
 from ..contracts.reducer import Tried
 from ..contracts.writes import Write
 from ..memory.errors import InputError
-from ..memory.operations import Operation
+from ..memory.operations import Open, Operation, Warn
 from ..memory.state import Memory
+from ..storage.langgraph_internals.runs import was_sent
 from ..storage.store import Store, now
 from ..video.working_copy import WorkingCopy
+from .edit_operations import operations_for, parse_edit, supervisor_name
 from .first_write import open_session
-from .models import models_for
+from .human import edit_of
+from .models import models_for, toolkit_for, with_own_models
 from .settings import Settings
 from .state import State, memory_of
 
@@ -37,95 +41,122 @@ def silent(task: str, done: float, total: float | None) -> None:
     """Progress that nobody watches."""
 
 
-def was_sent() -> bool:
-    """`Send` runs the real node on whatever state its sender invents."""
-    return "__pregel_push" in get_config()["metadata"]["langgraph_triggers"]
+def _thread() -> str:
+    return str(get_config()["configurable"].get("thread_id"))
 
 
-def stamped(
-    memory: Memory,
-    role: Role,
-    actor: str,
-    operations: Sequence[Operation],
-    model: str | None = None,
-) -> State:
-    if not operations:
-        return {}
-    running = get_runtime().execution_info
-    write = Write(
-        role=role,
-        actor=actor,
-        time=now(),
-        model=model,
-        checkpoint=running.checkpoint_id if running else None,
-        base=memory.revision,
-        operations=tuple(operations),
-    )
-    # The reducer would only log a refusal. Here it raises, so that our own bugs are loud.
-    return {"memory": Tried(memory, write)}
+def _session_of(memory: Memory) -> str:
+    return memory.header.session or _thread()
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """What the nodes of one graph share."""
+class Nodes:
+    """The nodes of one graph, with what they share."""
 
     store: Store
     progress: Progress = silent
+    models: Models | None = None
 
-    def node(self, role: Role, agent: Agent) -> Callable[..., State]:
+    def agent(self, role: Role, agent: Agent) -> Callable[..., State]:
         def run(state: State, runtime: Runtime[Settings]) -> State:
             if was_sent():
                 return NOT_A_WRITE
-            session = str(get_config()["configurable"]["thread_id"])
-            memory = memory_of(state)
-            try:
-                if memory.opened:
-                    return self._act(session, role, agent, memory)
-                return self._open(session, state, runtime.context)
-            except Exception as error:
-                self.store.set_error(session, str(error) or type(error).__name__)
-                raise
+            if (memory := memory_of(state)).opened:
+                return self._act(role, agent, memory)
+            return self._open(state, runtime.context)
 
         return run
 
-    def _open(self, session: str, state: State, context: Any) -> State:
-        """The context counts only here. LangGraph forgets it on resume, so the memory keeps it."""
-        if not (video := state.get("video")):
-            raise InputError("give `video`, the path of a video or a picture")
-        settings = Settings.checked(context or {}).pinned()
-        # Absolute, because another process may resume the session from another folder.
-        video, graph = (
-            path and str(Path(path).expanduser().absolute()) for path in (video, state.get("graph"))
-        )
-        request = {"video": video, "graph": graph or None, "settings": settings.to_json()}
-        self.store.register(session, request)
-        operations = open_session(
-            Path(str(video)),
-            Path(graph) if graph else None,
-            settings,
-            self.store.working_copy(session),
-            self.progress,
-        )
-        return stamped(Memory(), "memory_constructor", "memory_constructor", operations)
+    def human_supervisor(self, state: State) -> State:
+        if was_sent():
+            return NOT_A_WRITE
+        if (edit := edit_of(state)) is None:
+            return {}
+        memory, name = memory_of(state), edit.pop("supervisor", None)
+        try:
+            operations = operations_for(memory, parse_edit(edit))
+        except InputError as error:
+            # Raising after an interrupt would make the bad answer stick for every retry.
+            return {"problem": str(error)}
+        actor = supervisor_name(name and str(name))
+        return self._write(_session_of(memory), memory, "human_supervisor", actor, operations)
 
     def asker(
         self, session: str, role: str, memory: Memory, count: Callable[[Usage], None]
     ) -> Asker | None:
         """None for a session without models."""
         settings = Settings.checked(memory.header.settings)
-        if (models := models_for(settings, role, self.store, session)) is None:
+        if (models := models_for(settings, role, self.store, session, self.models)) is None:
             return None
         copy = open_copy(self.store.working_copy(session), memory.footage)
         cache = DiskCache(self.store.cache / "replies.sqlite")
         return Asker(*models, copy, cache, count, self.progress)
 
-    def _act(self, session: str, role: Role, agent: Agent, memory: Memory) -> State:
-        settings = Settings.checked(memory.header.settings)
+    def _open(self, state: State, context: Any) -> State:
+        """The context counts only here. LangGraph forgets it on resume, so the memory keeps it."""
+        if not (video := state.get("video")):
+            raise InputError("give `video`, the path of a video or a picture")
+        settings = with_own_models(Settings.checked(context or {}).pinned(), self.models)
+        # Absolute, because another process may resume the session from another folder.
+        video, graph = (
+            path and str(Path(path).expanduser().absolute()) for path in (video, state.get("graph"))
+        )
+        if self.store.has(session := _thread()):
+            request = {"video": video, "graph": graph or None, "settings": settings.to_json()}
+            self.store.register(session, request)
+        else:  # Another checkpointer's thread ids, such as "1", need not be unique.
+            self.store.database.require_media()
+            session = str(uuid4())
+        opening, *rest = open_session(
+            Path(str(video)),
+            Path(graph) if graph else None,
+            settings,
+            self.store.working_copy(session),
+            self.progress,
+        )
+        assert isinstance(opening, Open)
+        operations = [opening.model_copy(update={"session": session}), *rest]
+        return self._write(
+            session, Memory(), "memory_constructor", "memory_constructor", operations
+        )
+
+    def _act(self, role: Role, agent: Agent, memory: Memory) -> State:
+        session, settings = _session_of(memory), Settings.checked(memory.header.settings)
         if role in VERIFIERS and role not in settings.method.verifiers:
             return {}
         count = partial(self.store.add_usage, session, role)
         asker = self.asker(session, role, memory, count)
-        operations = agent(memory, Toolkit(settings.method, asker))
-        if asker and asker.probes:
+        operations = list(agent(memory, toolkit_for(settings, role, asker, self.models)))
+        if asker is None:
+            return self._write(session, memory, role, role, operations)
+        if asker.probes:
             count(Usage(probes=asker.probes))
-        return stamped(memory, role, role, operations, asker.models_used if asker else None)
+        if new := tuple(text for text in asker.warnings if text not in memory.header.warnings):
+            operations.insert(0, Warn(warnings=new))
+        return self._write(session, memory, role, role, operations, asker.models_used)
+
+    def _write(
+        self,
+        session: str,
+        memory: Memory,
+        role: Role,
+        actor: str,
+        operations: Sequence[Operation],
+        model: str | None = None,
+    ) -> State:
+        if not operations:
+            return {}
+        running = get_runtime().execution_info
+        write = Write(
+            role=role,
+            actor=actor,
+            time=now(),
+            model=model,
+            checkpoint=running.checkpoint_id if running else None,
+            base=memory.revision,
+            operations=tuple(operation.by_reference(memory.blobs) for operation in operations),
+        )
+        # The reducer would only log a refusal. Here it raises, so that our own bugs are loud.
+        tried = Tried(memory, write)
+        memory.blobs.save(partial(self.store.keep_blobs, session))
+        return {"memory": tried}

@@ -7,10 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .graph_flow.graph import build_graph, scene_graph_of
     from .memory.errors import BackendError, ConflictError, ImpactCycleError, InputError
     from .workspace import Session, Settings, Workspace, edits
 
 _HOMES = {
+    ".graph_flow.graph": ["build_graph", "scene_graph_of"],
     ".memory.errors": ["BackendError", "ConflictError", "ImpactCycleError", "InputError"],
     ".workspace": ["Session", "Settings", "Workspace", "edits"],
 }
@@ -23,7 +25,9 @@ __all__ = [
     "Session",
     "Settings",
     "Workspace",
+    "build_graph",
     "edits",
+    "scene_graph_of",
 ]
 
 

@@ -57,6 +57,8 @@ class Claim(Record):
     due: int = 0
     """The round of verification that it waits for, or 0."""
     priority: float = 0.0
+    shown_on: int | None = Field(None, exclude_if=_is_empty)
+    """The frame that its question shows."""
     candidates: tuple[str, ...] = ()
     """Other values to offer a person."""
     rewrites: int = 0

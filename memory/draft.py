@@ -3,17 +3,18 @@
 from collections.abc import Container
 from typing import Any, Unpack
 
+from .boxes import Boxes
 from .claims import PRESENT, Claim
 from .index import Indexed
 from .provenance import TABLES, Effect, Stamp, TableName, difference
 from .record import Json
-from .scene import ClaimSummary, Entity, Link, Relation, Track
+from .scene import ClaimSummary, Entity, Link, Relation
 from .state import Memory
 
 
-def decompose(entity: Entity) -> list[Json]:
+def decompose(entity: Entity, boxes: Boxes) -> list[Json]:
     """Eq. 3: the arguments of `add_claim` for each of its claims."""
-    shared = {"about": entity.id, "start": entity.boxes[0].frame if entity.boxes else 0}
+    shared = {"about": entity.id, "start": boxes.extent[0] if boxes.extent else 0}
     return [
         shared | {"type_": "exist", "value": PRESENT, "prior": entity.score},
         shared | {"type_": "label", "value": entity.label, "prior": entity.score},
@@ -77,10 +78,15 @@ class Draft(Memory):
         key = claim.id or self.new_id("c", self.stored["claims"])
         self.put("claims", key, claim.to_json() | state | {"id": key})
 
-    def add_entity(self, entity: Entity) -> list[Json]:
-        """Store its track, and give its claims."""
-        self.put("entities", entity.id, Track(**dict(entity)).to_json())
-        return decompose(entity)
+    def add_entity(self, entity: Entity, boxes: Boxes | None = None) -> list[Json]:
+        """Store its track, and give its claims. `boxes` stand in for its own."""
+        boxes = Boxes.of(entity.boxes, self.blobs) if boxes is None else boxes
+        row = {"id": entity.id, "score": entity.score, "runs": boxes.stored()}
+        self.put("entities", entity.id, row)
+        return decompose(entity, boxes)
+
+    def put_boxes(self, entity: str, boxes: Boxes) -> None:
+        self.update("entities", entity, runs=boxes.stored())
 
     def add_relation(self, relation: Relation) -> Json:
         """Store its link, and give its claim."""

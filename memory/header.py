@@ -2,6 +2,7 @@
 
 from pydantic import JsonValue
 
+from .blobs import Blobs
 from .footage import Footage
 from .ontology import Ontology
 from .record import Record
@@ -19,6 +20,13 @@ class Original(Record):
     """Of the rules by which the file was read. An export must read it by the same."""
     filled: bool = False
     """Whether the reader filled in boxes between keyframes."""
+    digest: str | None = None
+    """In the memory, this stands for `packed`, which is a blob."""
+
+    def by_reference(self, blobs: Blobs) -> "Original":
+        if self.digest:
+            return self
+        return self.model_copy(update={"packed": "", "digest": blobs.put(self.packed.encode())})
 
 
 class Header(Record):
@@ -30,3 +38,5 @@ class Header(Record):
     warnings: tuple[str, ...]
     unread_keyframes: tuple[int, ...]
     """What the constructor has yet to look at."""
+    session: str | None = None
+    """What the store files its video and blobs under, where that is not the thread's id."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from .blobs import Blobs
 from .header import Header
 from .record import Json
 
@@ -52,6 +53,7 @@ FILED_BY = {"claims": ("about",), "relations": ("subject", "object")}
 class Index:
     """A part that is None is worked out from the tables when it is next needed."""
 
+    blobs: Blobs
     catalogue: Catalogue | None = None
     due: dict[str, int] | None = None
     """The claims that wait for a round, retired ones too, with the frames at which they start."""
@@ -90,3 +92,7 @@ class Indexed(dict[str, Any]):
     def __init__(self, stored: Json, index: Index) -> None:
         super().__init__(stored)
         self.index = index
+
+    def __or__(self, parts: Json) -> "Indexed":  # type: ignore[override]
+        """With other tables the index no longer holds, and the way to the blobs still does."""
+        return Indexed({**self, **parts}, Index(self.index.blobs))

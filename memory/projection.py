@@ -10,7 +10,9 @@ def scene_graph(memory: Memory) -> SceneGraph:
     footage = memory.footage
     entities = {
         key: Entity(
-            **dict(track),
+            id=key,
+            score=track.score,
+            boxes=tuple(track.boxes),
             label=memory.label_of(key),
             attributes=tuple(
                 Attribute(name=claim.name or "", value=claim.value)
@@ -42,5 +44,4 @@ def scene_graph(memory: Memory) -> SceneGraph:
 def _stands(memory: Memory, entity: str) -> bool:
     status = memory.claim_of("exist", entity).status
     # A verifier may only flag, so what it proposes enters the graph once someone accepts it.
-    proposed = memory.stored["entities"][entity].get("proposed")
-    return status == "accepted" if proposed else status != "rejected"
+    return status == "accepted" if memory.entities[entity].proposed else status != "rejected"

@@ -14,8 +14,8 @@ TABLES: tuple[TableName, ...] = ("header", "entities", "relations", "claims", "e
 Change = tuple[TableName, str, Json | None, Json | None]
 """[table, key, before, after]: the fields that differ, or None where there is no row.
 
-Of a long list, only the part that differs is kept: `boxes@40` stands for the boxes from the 40th
-on. Or the log would hold a whole track again for each window that extends it.
+Of a long list, only the part that differs is kept: `runs@40` stands for the runs from the 40th
+on. Or the log would list all of a long track's runs again for each edit.
 """
 LONG_LIST = 32
 

@@ -11,7 +11,7 @@ from .geometry import Box
 from .kinds import kind_of
 from .operations import Accept, Reject, Rewrite
 from .record import Record
-from .sightings import sightings
+from .sightings import shown_sighting
 from .state import Memory
 
 
@@ -78,7 +78,7 @@ def queue(memory: Memory) -> Queue:
 
 
 def question_for(memory: Memory, claim: Claim) -> Question:
-    seen = sightings(memory, claim)[0]
+    seen = shown_sighting(memory, claim)
     when = f" at {memory.footage.time_of(seen.frame):.1f} s" if memory.footage.frames > 1 else ""
     start, end = memory.frames_of(claim)
     subjects = zip(memory.subjects_of(claim), seen.boxes, strict=False)

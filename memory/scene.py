@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import Counter
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator, model_validator
 
@@ -30,7 +31,38 @@ class FrameBox(_Part):
         return box
 
 
-class Track(_Part):
+class Placed:
+    """What follows from boxes that are in the order of their frames."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def boxes(self) -> Sequence[FrameBox]: ...
+
+    @property
+    def extent(self) -> tuple[int, int] | None:
+        """The first and the last frame with a box."""
+        return (self.boxes[0].frame, self.boxes[-1].frame) if self.boxes else None
+
+    def count_before(self, frame: int) -> int:
+        return bisect_left(self.boxes, frame, key=lambda seen: seen.frame)
+
+    def boxes_between(self, start: int, end: int) -> Sequence[FrameBox]:
+        return self.boxes[self.count_before(start) : self.count_before(end + 1)]
+
+    def box_at(self, frame: int) -> Box | None:
+        """The box given for exactly this frame."""
+        return next((seen.box for seen in self.boxes_between(frame, frame)), None)
+
+    def box_near(self, frame: int) -> Box:
+        """A guess between the given boxes, held still beyond them. Needs at least one."""
+        at = self.count_before(frame)
+        before, after = self.boxes[max(at - 1, 0)], self.boxes[min(at, len(self.boxes) - 1)]
+        share = (frame - before.frame) / (after.frame - before.frame) if after != before else 0
+        return rounded(a + (b - a) * share for a, b in zip(before.box, after.box, strict=True))
+
+
+class Track(_Part, Placed):
     """Where an entity is. What it is, is said by its claims."""
 
     id: Name
@@ -43,29 +75,6 @@ class Track(_Part):
         if twice := _repeated([seen.frame for seen in boxes]):
             raise ValueError(f"frame {twice[0]} has two boxes")
         return tuple(sorted(boxes, key=lambda seen: seen.frame))
-
-    @property
-    def extent(self) -> tuple[int, int] | None:
-        """The first and the last frame with a box."""
-        return (self.boxes[0].frame, self.boxes[-1].frame) if self.boxes else None
-
-    def box_at(self, frame: int) -> Box | None:
-        """The box given for exactly this frame."""
-        at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)
-        return (
-            self.boxes[at].box if at < len(self.boxes) and self.boxes[at].frame == frame else None
-        )
-
-    def boxes_between(self, start: int, end: int) -> tuple[FrameBox, ...]:
-        first, after = (bisect_left(self.boxes, f, key=lambda s: s.frame) for f in (start, end + 1))
-        return self.boxes[first:after]
-
-    def box_near(self, frame: int) -> Box:
-        """A guess between the given boxes, held still beyond them. Needs at least one."""
-        at = bisect_left(self.boxes, frame, key=lambda seen: seen.frame)
-        before, after = self.boxes[max(at - 1, 0)], self.boxes[min(at, len(self.boxes) - 1)]
-        share = (frame - before.frame) / (after.frame - before.frame) if after != before else 0
-        return rounded(a + (b - a) * share for a, b in zip(before.box, after.box, strict=True))
 
 
 class Attribute(_Part):

@@ -1,10 +1,14 @@
 """M of Eq. 1: a typed, read-only view of the plain JSON that the graph's state holds."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from operator import itemgetter
 from typing import Generic, TypeVar, get_args
 
+from .blobs import Blobs
+from .boxes import StoredTrack
 from .claims import UNKNOWN_LABEL, Claim, Evidence, Status
 from .errors import ImpactCycleError, InputError
 from .footage import Footage
@@ -13,20 +17,21 @@ from .index import Catalogue, Index, Indexed
 from .kinds import kind_of
 from .ontology import Ontology
 from .provenance import TABLES, Entry, LogEntry, read_log
-from .record import Json, Record
-from .scene import Link, Track
+from .record import Json
+from .scene import Link
+from .upgrade import from_format_1
 
 FORMAT = "impact-cycle/memory"
-VERSION = 1
+VERSION = 2
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R")
 
 
 class Table(Mapping[str, R], Generic[R]):
     """Rows are parsed when asked for, so a small edit to a large memory stays small."""
 
-    def __init__(self, stored: Json, table: str, kind: type[R], noun: str) -> None:
-        self._stored, self._table, self._kind, self._noun = stored, table, kind, noun
+    def __init__(self, stored: Json, table: str, parse: Callable[[Json], R], noun: str) -> None:
+        self._stored, self._table, self._parse, self._noun = stored, table, parse, noun
         self._parsed: dict[str, tuple[Json, R]] = {}
 
     @property
@@ -37,7 +42,7 @@ class Table(Mapping[str, R], Generic[R]):
     def __getitem__(self, key: str) -> R:
         row = self._rows[key]
         if key not in self._parsed or self._parsed[key][0] is not row:
-            self._parsed[key] = row, self._kind.model_validate(row)
+            self._parsed[key] = row, self._parse(row)
         return self._parsed[key][1]
 
     def __contains__(self, key: object) -> bool:
@@ -50,7 +55,6 @@ class Table(Mapping[str, R], Generic[R]):
         return len(self._rows)
 
     def require(self, key: str) -> None:
-        """Check an id without parsing its row, which for a long track is slow."""
         if key not in self._rows:
             raise InputError(f"there is no {self._noun} {key!r}")
 
@@ -61,7 +65,8 @@ class Table(Mapping[str, R], Generic[R]):
 
 
 class Memory:
-    def __init__(self, stored: Json | None = None) -> None:
+    def __init__(self, stored: Json | None = None, blobs: Blobs | None = None) -> None:
+        """`blobs` is for bare JSON. A memory's own `stored` brings its blobs along."""
         stored = stored or {
             "format": FORMAT,
             "version": VERSION,
@@ -72,11 +77,19 @@ class Memory:
             **{table: {} for table in TABLES},
         }
         check_version(stored["version"])
-        self.stored = stored if isinstance(stored, Indexed) else Indexed(stored, Index())
-        self.index = self.stored.index
-        self.entities = Table(self.stored, "entities", Track, "entity")
-        self.relations = Table(self.stored, "relations", Link, "relation")
-        self.claims = Table(self.stored, "claims", Claim, "claim")
+        if not isinstance(stored, Indexed):
+            blobs = blobs or Blobs()
+            stored = from_format_1(stored, blobs) if stored["version"] == 1 else stored
+            stored = Indexed(stored, Index(blobs))
+        self.stored, self.index, self.blobs = stored, stored.index, stored.index.blobs
+        track = partial(StoredTrack.of, blobs=self.blobs)
+        self.entities = Table(stored, "entities", track, "entity")
+        self.relations = Table(stored, "relations", Link.model_validate, "relation")
+        self.claims = Table(stored, "claims", Claim.model_validate, "claim")
+
+    def track_from(self, row: Json) -> StoredTrack:
+        """A row of the entities as it once was, from the log."""
+        return StoredTrack.of(row, self.blobs)
 
     @property
     def revision(self) -> int:
@@ -104,8 +117,10 @@ class Memory:
 
     @property
     def original(self) -> Original | None:
-        stored = self.stored["header"]["session"]["original"]
-        return Original.model_validate(stored) if stored else None
+        if not (stored := self.stored["header"]["session"]["original"]):
+            return None
+        packed = self.blobs.get(stored["digest"]).decode()
+        return Original.model_validate(stored | {"packed": packed, "digest": None})
 
     @property
     def opened(self) -> bool:
@@ -164,11 +179,9 @@ class Memory:
             if (rows[key]["subject"], rows[key]["object"]) == (subject, object_)
         ]
 
-    def last_seen(self, count: int) -> list[Track]:
+    def last_seen(self, count: int) -> list[StoredTrack]:
         """The entities whose boxes end latest, in that order."""
-        ends = {
-            k: r["boxes"][-1]["frame"] for k, r in self.stored["entities"].items() if r["boxes"]
-        }
+        ends = {k: r["runs"][-1][1] for k, r in self.stored["entities"].items() if r["runs"]}
         return [self.entities[key] for key in sorted(ends, key=ends.__getitem__)[-count:]]
 
     def claims_on(self, entity: str) -> list[Claim]:
@@ -186,7 +199,7 @@ class Memory:
         return kind_of(claim).frames(self, claim)
 
     def repairs_of(self, claim: Claim) -> dict[str, list[Json]]:
-        return {}
+        return json.loads(self.blobs.get(claim.repairs)) if claim.repairs else {}
 
     def label_of(self, entity: str) -> str:
         claim = self.claim_of("label", entity)

@@ -70,9 +70,9 @@ def scene_of(memory: Memory) -> Scene:
             EntityRow(
                 id=key,
                 label=memory.label_of(key),
-                boxes=[(seen["frame"], *seen["box"]) for seen in row["boxes"]],
+                boxes=[(seen.frame, *seen.box) for seen in track.boxes],
             )
-            for key, row in memory.stored["entities"].items()
+            for key, track in memory.entities.items()
         ),
         relations=tuple(memory.relations.values()),
         claims=tuple(

@@ -1,6 +1,6 @@
 """What a store needs of a database, and the tables that it keeps beside LangGraph's."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -16,6 +16,7 @@ TABLES = {
     # Derived from the memory at the checkpoint `head`, and made again if that has moved.
     "summaries": """session TEXT PRIMARY KEY, head TEXT, questions BIGINT NOT NULL,
         priority DOUBLE PRECISION, summary TEXT NOT NULL""",
+    "blobs": "digest TEXT, session TEXT, content BYTEA NOT NULL, PRIMARY KEY (digest, session)",
     "loans": """session TEXT, claim TEXT, reviewer TEXT NOT NULL,
         renewed DOUBLE PRECISION NOT NULL, PRIMARY KEY (session, claim)""",
     "refusals": "file TEXT PRIMARY KEY, error TEXT NOT NULL, refused TEXT NOT NULL",
@@ -44,9 +45,18 @@ class Database(Protocol):
     cache: Path
     media: Path
     read_only: bool
+    dialect: Literal["sqlite", "postgres"]
+
+    def version(self) -> int:
+        """The store's format."""
+
+    def set_version(self, version: int) -> None: ...
 
     def execute(self, statement: str, *values: object) -> list[Any]:
         """One transaction. `?` stands for a value."""
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        """One transaction for all the rows."""
 
     def checkpointer(self) -> AbstractContextManager[BaseCheckpointSaver[str]]: ...
 
@@ -60,6 +70,12 @@ class Database(Protocol):
 
     def require_media(self) -> None:
         """Raise unless a working copy written here is one that the store's other users see."""
+
+
+def select_among(database: Database, keys: Sequence[str], query: str) -> list[Any]:
+    """`{}` stands for the keys. A statement takes only so many values."""
+    parts = (keys[at : at + 500] for at in range(0, len(keys), 500))
+    return [r for p in parts for r in database.execute(query.format(",".join("?" * len(p))), *p)]
 
 
 def storable(text: str) -> str:

@@ -2,10 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from filelock import FileLock, Timeout
@@ -16,12 +16,14 @@ from ..memory.errors import ImpactCycleError, InputError
 from ..memory.state import VERSION, check_version
 from ..video.container import printable
 from .database import TABLES, Busy, LockName
-from .langgraph_internals.serializer import PackingSerializer
+from .langgraph_internals.sqlite_checkpointer import SqliteCheckpointer
 
 BUSY_SECONDS = 60
 
 
 class SqliteDatabase:
+    dialect: Literal["sqlite", "postgres"] = "sqlite"
+
     def __init__(self, folder: Path) -> None:
         self.folder, self.name = folder, printable(folder)
         self.cache, self.media = folder / "cache", folder / "media"
@@ -35,7 +37,7 @@ class SqliteDatabase:
             os.access(path, os.W_OK) for path in (folder, self._file)
         )
         if self.read_only:
-            check_version(self._version())
+            check_version(self.version())
             self._stand_ins = self._missing_tables()
             return
         try:
@@ -47,21 +49,24 @@ class SqliteDatabase:
                 f"the store {folder} cannot be written to: {error.strerror}"
             ) from error
 
-    def _version(self) -> int:
+    def version(self) -> int:
         return int(self.execute("PRAGMA user_version")[0][0])
+
+    def set_version(self, version: int) -> None:
+        self.execute(f"PRAGMA user_version = {version}")
 
     def _missing_tables(self) -> set[str]:
         return TABLES.keys() - {name for (name,) in self.execute("SELECT name FROM sqlite_master")}
 
     def _set_up(self) -> None:
-        check_version(version := self._version())
-        if version < VERSION:
+        check_version(version := self.version())
+        if not version:
             with closing(self._connect()) as connection:
                 SqliteSaver(connection).setup()
         for table in sorted(self._missing_tables()):
             self.execute(f"CREATE TABLE {table} ({TABLES[table]})")
-        if version < VERSION:
-            self.execute(f"PRAGMA user_version = {VERSION}")
+        if not version:
+            self.set_version(VERSION)
 
     def _connect(self) -> sqlite3.Connection:
         address = self._file.as_uri()
@@ -80,12 +85,14 @@ class SqliteDatabase:
         with closing(self._connect()) as connection, connection:
             return connection.execute(statement, values).fetchall()
 
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with closing(self._connect()) as connection, connection:
+            connection.executemany(statement, rows)
+
     @contextmanager
     def checkpointer(self) -> Iterator[BaseCheckpointSaver[str]]:
         with closing(self._connect()) as connection:
-            saver = SqliteSaver(connection, serde=PackingSerializer())
-            saver.is_setup = True  # It would write to do so again.
-            yield saver
+            yield SqliteCheckpointer(connection)
 
     @contextmanager
     def lock(self, session: str, name: LockName, wait: bool) -> Iterator[Callable[[], None]]:

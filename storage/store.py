@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
-from contextlib import AbstractContextManager
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from glob import escape
 from pathlib import Path
@@ -14,10 +16,12 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from platformdirs import user_data_path
 
 from ..backends.protocols import Usage
-from ..memory.errors import ImpactCycleError, InputError
+from ..memory.errors import ConflictError, ImpactCycleError, InputError
 from ..memory.record import Json, Record
 from .address import postgres_url
-from .database import Database, Lock, LockName, storable
+from .blob_table import fetch_blobs, keep_blobs
+from .database import Database, Lock, LockName, StoreError, select_among, storable
+from .migrations import bring_up_to_date
 from .sqlite import SqliteDatabase
 
 SHORTEST_PREFIX = 4
@@ -59,13 +63,18 @@ class Store:
     def __init__(self, location: str | Path | None = None) -> None:
         usual = os.environ.get("IMPACT_CYCLE_STORE") or user_data_path("impact-cycle")
         self.database = _open(str(location or usual))
+        bring_up_to_date(self.database)
         self.folder = self.database.folder
         self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.database.cache)
+
+    @classmethod
+    def at(cls, place: "Store | str | Path | None") -> "Store":
+        return place if isinstance(place, Store) else cls(place)
 
     @property
     def shared(self) -> bool:
         """Whether other machines may use it, and so whether it has a queue for workers."""
-        return not isinstance(self.database, SqliteDatabase)
+        return self.database.dialect == "postgres"
 
     def require_shared(self) -> None:
         if not self.shared:
@@ -77,7 +86,7 @@ class Store:
     def _require_writable(self) -> None:
         if self.database.read_only:
             raise ImpactCycleError(
-                f"the store {self.database.name} is read-only: to change it, copy it to a folder "
+                f"the store {self.database.name} is read-only: to change it, copy it to a place "
                 "that can be written to"
             )
 
@@ -101,6 +110,21 @@ class Store:
         """Without `wait`, entering it raises Busy if another holds it."""
         self._require_writable()
         return self.database.lock(session, name, wait)
+
+    @contextmanager
+    def exclusive(self, session: str, *, wait: bool = True) -> Iterator[None]:
+        """Neither agents nor people write to the session meanwhile."""
+        with self.lock(session, "work", wait=wait), self.lock(session, "write", wait=wait):
+            yield
+
+    def fetch_blobs(self, digests: Sequence[str]) -> dict[str, bytes]:
+        return fetch_blobs(self.database, digests)
+
+    def keep_blobs(self, session: str, blobs: Mapping[str, bytes]) -> None:
+        keep_blobs(self.database, session, blobs)
+
+    def has(self, session: str) -> bool:
+        return bool(self._rows("WHERE id = ?", session))
 
     def is_working(self, session: str) -> bool:
         return bool(self.database.working([session]))
@@ -145,6 +169,12 @@ class Store:
     def set_error(self, session: str, error: str | None) -> None:
         self.execute("UPDATE sessions SET error = ? WHERE id = ?", error, session)
 
+    def note_failure(self, session: str, error: Exception) -> None:
+        """Why its run stopped. The store's own failure is not the session's, and may pass."""
+        if not isinstance(error, StoreError):
+            with suppress(sqlite3.Error, StoreError):
+                self.set_error(session, " ".join(str(error).split()) or type(error).__name__)
+
     def add_usage(self, session: str, agent: str, usage: Usage) -> None:
         """Kept outside the graph's state, so that the calls of a killed run are counted too."""
         self.execute(
@@ -169,13 +199,15 @@ class Store:
         return found
 
     def select_for(self, sessions: list[str], query: str) -> list[Any]:
-        """`{}` stands for the ids. A statement takes only so many values."""
-        parts = (sessions[at : at + 500] for at in range(0, len(sessions), 500))
-        return [
-            r for ids in parts for r in self.execute(query.format(",".join("?" * len(ids))), *ids)
-        ]
+        return select_among(self.database, sessions, query)
 
     def delete(self, session: str) -> None:
+        if self.is_working(session):
+            raise ConflictError(f"session {session} is running: stop it first")
+        with self.exclusive(session):
+            self._delete(session)
+
+    def _delete(self, session: str) -> None:
         with self.checkpointer() as checkpointer:
             checkpointer.delete_thread(session)
         copy = self.working_copy(session)
@@ -185,6 +217,6 @@ class Store:
             *copy.parent.glob(f".{escape(copy.stem)}*"),
         ]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-        for table in ("usage", "summaries", "loans", "successors"):
+        for table in ("blobs", "usage", "summaries", "loans", "successors"):
             self.execute(f"DELETE FROM {table} WHERE session = ?", session)
         self.execute("DELETE FROM sessions WHERE id = ?", session)

@@ -9,13 +9,14 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 
 from ..contracts.authority import VERIFIERS
-from ..graph_flow.graph import Graph, build_graph
-from ..graph_flow.nodes import Workshop
+from ..graph_flow.graph import Graph, figure_1
+from ..graph_flow.human import way_in
+from ..graph_flow.nodes import Nodes
 from ..graph_flow.settings import Settings
-from ..graph_flow.state import Input
+from ..memory.record import Json
 from ..memory.state import Memory
-from ..storage.langgraph_internals.cached_reads import RememberingCheckpointer
-from ..storage.langgraph_internals.conditional_writes import Superseded, YieldingCheckpointer
+from ..storage.langgraph_internals.cached_reads import CachedReads
+from ..storage.langgraph_internals.conditional_writes import ConditionalWrites, Superseded
 from .summaries import Summary, keep, kept, summarise
 from .time_left import Pace
 
@@ -23,22 +24,22 @@ SECONDS_BETWEEN_SUMMARIES = 5
 
 
 class Runner:
-    def __init__(self, session: str, workshop: Workshop) -> None:
-        self._session, self._workshop, self._store = session, workshop, workshop.store
+    def __init__(self, session: str, nodes: Nodes) -> None:
+        self._session, self._nodes, self._store = session, nodes, nodes.store
         self._thread: RunnableConfig = {"configurable": {"thread_id": session}}
         self._read: tuple[str | None, Memory] = None, Memory()
 
     @cached_property
     def _compiled(self) -> Graph:
-        return build_graph(self._workshop)
+        return figure_1(self._nodes)
 
     @contextmanager
     def _graph(self, check_lock: Callable[[], None] | None = None) -> Iterator[Graph]:
         """The agents give the check of their `work` lock, and yield to a person."""
         with self._store.checkpointer() as checkpointer:
-            checkpointer = RememberingCheckpointer(checkpointer, lambda: self._read)
+            checkpointer = CachedReads(checkpointer, lambda: self._read)
             if check_lock:
-                checkpointer = YieldingCheckpointer(
+                checkpointer = ConditionalWrites(
                     checkpointer, self._store, self._session, check_lock
                 )
             yield self._compiled.copy({"checkpointer": checkpointer})
@@ -64,11 +65,12 @@ class Runner:
                 self._read = read = head, Memory(graph.get_state(at).values.get("memory"))
         return read
 
-    def commit(self, edit: Input) -> None:
-        """Run the human's node, and stop short of any model. The caller holds the `write` lock."""
+    def commit(self, edit: Json) -> None:
+        """Resume the human's node, and stop before any model. The caller has the `write` lock."""
         with self._graph() as graph:
+            assert isinstance(graph.checkpointer, CachedReads)
             state = graph.invoke(
-                edit,
+                way_in(graph.checkpointer, self._session, edit),
                 self._thread,
                 interrupt_before=["memory_constructor", *VERIFIERS],
                 durability="sync",
@@ -78,25 +80,33 @@ class Runner:
     def work(self) -> None:
         """Let the agents run until the session waits or is done."""
         with self._store.lock(self._session, "work") as check_lock:
-            while self.memory().unfinished:
-                request = self._store.find(self._session).request
-                self._store.set_error(self._session, None)
-                with suppress(Superseded), self._graph(check_lock) as graph:
-                    steps = graph.stream(
-                        {"video": request["video"], "graph": request["graph"]},
-                        self._thread,
-                        context=Settings.checked(request["settings"]),
-                        # Any other durability can lose a finished step to kill -9.
-                        durability="sync",
-                        stream_mode="values",
-                    )
-                    memory = self._follow(steps)
-                    assert isinstance(graph.checkpointer, YieldingCheckpointer)
-                    self._read = graph.checkpointer.head, memory
+            try:
+                while self.memory().unfinished:
+                    with suppress(Superseded):
+                        self._run(check_lock)
+            except Exception as error:
+                self._store.note_failure(self._session, error)
+                raise
+
+    def _run(self, check_lock: Callable[[], None]) -> None:
+        request = self._store.find(self._session).request
+        self._store.set_error(self._session, None)
+        with self._graph(check_lock) as graph:
+            steps = graph.stream(
+                {"video": request["video"], "graph": request["graph"]},
+                self._thread,
+                context=Settings.checked(request["settings"]),
+                # Any other durability can lose a finished step to kill -9.
+                durability="sync",
+                stream_mode="values",
+            )
+            memory = self._follow(steps)
+            assert isinstance(graph.checkpointer, ConditionalWrites)
+            self._read = graph.checkpointer.head, memory
 
     def _follow(self, steps: Iterator[Any]) -> Memory:
         """Gives the last. Lists show a run's progress from its summary, in whichever process."""
-        memory, pace, summarised = Memory(), Pace(self._workshop.progress), time.monotonic()
+        memory, pace, summarised = Memory(), Pace(self._nodes.progress), time.monotonic()
         for state in (state for state in steps if "memory" in state):
             pace.note(memory := Memory(state["memory"]))
             if time.monotonic() - summarised > SECONDS_BETWEEN_SUMMARIES:

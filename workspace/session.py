@@ -7,10 +7,10 @@ from uuid import uuid4
 from ..backends.asker import Asker, Progress
 from ..graph_flow.edit_operations import parse_edit
 from ..graph_flow.edits import Answer, Edit, Verify
-from ..graph_flow.nodes import Workshop, open_copy, silent
+from ..graph_flow.nodes import Nodes, open_copy, silent
 from ..graph_flow.settings import Settings
 from ..memory.answering import Recollection, recall
-from ..memory.errors import ConflictError, InputError
+from ..memory.errors import InputError
 from ..memory.operations import Configure
 from ..memory.projection import scene_graph
 from ..memory.provenance import LogEntry
@@ -43,8 +43,8 @@ class Session:
     ) -> None:
         self.store = as_store(store)
         self.id = (self.store.find(id) if isinstance(id, str) else id).id
-        self._workshop = Workshop(self.store, progress)
-        self._runner = Runner(self.id, self._workshop)
+        self._nodes = Nodes(self.store, progress)
+        self._runner = Runner(self.id, self._nodes)
 
     @classmethod
     def create(
@@ -180,7 +180,7 @@ class Session:
 
     def asker(self, role: str) -> Asker | None:
         """An agent's models, for questions that are no part of the session and are not counted."""
-        return self._workshop.asker(self.id, role, self._opened_memory(), lambda usage: None)
+        return self._nodes.asker(self.id, role, self._opened_memory(), lambda usage: None)
 
     def answer(self, question: str, value: str, *, supervisor: str | None = None) -> Status:
         return self.apply(Answer(question=question, value=value), supervisor=supervisor)
@@ -206,14 +206,11 @@ class Session:
         with self.store.lock(self.id, "write"):
             memory = self.memory
             check_edit(memory, edit, seen or Seen(revision=memory.revision))
-            self._runner.commit({"edit": edit.to_json(), "supervisor": supervisor})
+            self._runner.commit(edit.to_json() | {"supervisor": supervisor})
             return memory.revision + 1
 
     def export(self, format: str = "json") -> Export:
         return export(self.memory, self.store.working_copy(self.id), format)
 
     def delete(self) -> None:
-        if self.store.is_working(self.id):
-            raise ConflictError(f"session {self.id} is running: stop it first")
-        with self.store.lock(self.id, "work"), self.store.lock(self.id, "write"):
-            self.store.delete(self.id)
+        self.store.delete(self.id)

@@ -9,9 +9,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
-from ...memory.errors import InputError
 from ...storage.store import Store
-from ...workspace.session import Session
 
 
 @cache
@@ -44,15 +42,7 @@ class SharedCheckpointer(BaseCheckpointSaver[str]):
         await to_thread(self._inner.put_writes, _textual(config), *args, **kwargs)
 
     async def adelete_thread(self, thread_id: str) -> None:
-        await to_thread(self._delete, str(thread_id))
-
-    def _delete(self, thread: str) -> None:
-        try:
-            session = Session(thread, self._store)
-        except InputError:
-            self._inner.delete_thread(thread)
-        else:
-            session.delete()
+        await to_thread(self._store.delete, str(thread_id))
 
 
 def _textual(config: RunnableConfig) -> RunnableConfig:

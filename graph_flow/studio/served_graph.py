@@ -1,13 +1,12 @@
 """The graph as the LangGraph server runs it, taking turns with the command line.
 
-Every run waits for the session's locks, and only then reads its head. A resume enters as an edit
-from START, as the command line's answers do, so it is checked against the session as it is now.
+Every run waits for the session's locks, and only then reads its head. A resume names the
+question that its sender saw, and is checked against the session as it is now.
 """
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +16,18 @@ from langgraph.types import Command, StateSnapshot
 
 from ...memory.errors import ImpactCycleError, InputError
 from ...memory.record import Json
-from ...storage.database import Busy, LockName
-from ...workspace.session import Session
-from ..graph import build_graph
-from ..human import as_edit
-from ..nodes import Workshop
+from ...memory.state import Memory
+from ...storage.langgraph_internals.runs import recast, split_resume
+from ..graph import figure_1
+from ..human import as_edit, way_in
+from ..nodes import Nodes
 from ..settings import Settings
 from ..settings_sources import change_settings, load_settings
 from ..state import Input, State
+from ..turns import async_turn
 from .checkpointer import server_store
 from .shown_questions import note_shown, question_meant
 
-POLL_SECONDS = 0.05
-TURN: tuple[LockName, ...] = ("work", "write")
-INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 STORE = server_store()
 
 
@@ -50,24 +47,9 @@ def _told() -> Iterator[None]:
 
 @asynccontextmanager
 async def _turn(thread: str) -> AsyncIterator[None]:
-    held = ExitStack()
-    try:
-        with _told():
-            await _take_locks(thread, held)
+    with _told():
+        async with async_turn(STORE, thread):
             yield
-    finally:
-        # Off the event loop, as a database's lock is freed over the network.
-        await asyncio.shield(asyncio.to_thread(held.close))
-
-
-async def _take_locks(thread: str, held: ExitStack) -> None:
-    for name in TURN:
-        while True:
-            try:
-                await asyncio.to_thread(held.enter_context, STORE.lock(thread, name, wait=False))
-                break
-            except Busy:
-                await asyncio.sleep(POLL_SECONDS)
 
 
 class ServedGraph(CompiledStateGraph[State, Settings, Input, State]):
@@ -75,7 +57,7 @@ class ServedGraph(CompiledStateGraph[State, Settings, Input, State]):
         self, input: Any, config: RunnableConfig, *, context: Json | None = None, **options: Any
     ) -> AsyncIterator[Any]:
         thread = _thread(config)
-        async with _turn(thread), AsyncExitStack() as afterwards:
+        async with AsyncExitStack() as afterwards, _turn(thread):
             if self.checkpointer:
                 # Any other durability can lose an answer to kill -9.
                 options["durability"] = "sync"
@@ -89,10 +71,14 @@ class ServedGraph(CompiledStateGraph[State, Settings, Input, State]):
                 place.pop(name, None)
             options["context"] = settings
             run: Any = super().astream(input, config | {"configurable": place}, **options)
-            async with aclosing(run):
-                async for chunk in run:
-                    note_shown(thread)
-                    yield chunk
+            try:
+                async with aclosing(run):
+                    async for chunk in run:
+                        note_shown(thread)
+                        yield chunk
+            except Exception as error:
+                await asyncio.to_thread(STORE.note_failure, thread, error)
+                raise
 
     async def abulk_update_state(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> Any:
         async with _turn(thread := _thread(config)):
@@ -116,53 +102,63 @@ class ServedGraph(CompiledStateGraph[State, Settings, Input, State]):
 def _prepare(input: Any, config: RunnableConfig, context: Json) -> tuple[Any, Settings]:
     """The run's real input, and the settings with which it may open the session."""
     thread = _thread(config)
-    session = Session(thread, STORE) if STORE.sessions(thread) else None
+    memory = _memory_of(thread)
     video = input.get("video") if isinstance(input, dict) else None
-    if session is None or (video and not session.memory.opened):
-        if not video:
-            raise InputError("give `video`, the path of a video or a picture")
-        return {"graph": None} | input, load_settings(flags=context)
+    if video and not memory.opened:
+        settings = load_settings(flags=context)
+        STORE.register(thread, {"video": video, "graph": None, "settings": settings.to_json()})
+        return {"graph": None} | input, settings
+    if not STORE.has(thread):
+        raise InputError("give `video`, the path of a video or a picture")
     request = STORE.find(thread).request
+    settings = Settings.checked(memory.header.settings if memory.opened else request["settings"])
     if video and Path(video).expanduser().absolute() != Path(request["video"]):
         raise InputError(f"this thread is the session of {request['video']}: start a new thread")
     STORE.set_error(thread, None)
-    if isinstance(input, Command):
-        if input.resume is None:
-            return input, session.settings
-        input = _answer(input.resume, config)
-    fields = (input or {}) | {"video": request["video"], "graph": request["graph"]}
-    if isinstance(edit := fields.get("edit"), dict) and edit.get("op") == "configure":
-        fields["edit"] = _reconfiguration(session.settings, edit.get("settings"))
-    return fields, session.settings
+    fields = {"video": request["video"], "graph": request["graph"]}
+    if not isinstance(input, Command):
+        given = (input or {}) | fields
+        return given | {"edit": _checked(given.get("edit"), settings)}, settings
+    if input.resume is None:
+        return input, settings
+    if (edit := _checked(_answer(input.resume, config), settings)) is None:
+        return fields, settings
+    with STORE.checkpointer() as checkpointer:
+        return way_in(checkpointer, thread, edit), settings
+
+
+def _memory_of(thread: str) -> Memory:
+    with STORE.checkpointer() as checkpointer:
+        reader = _FIGURE_1.copy({"checkpointer": checkpointer})
+        return Memory(
+            reader.get_state({"configurable": {"thread_id": thread}}).values.get("memory")
+        )
 
 
 def _answer(reply: Any, config: RunnableConfig) -> Json:
     place = config["configurable"]
-    named = place.get("checkpoint_id")
-    if isinstance(reply, dict) and len(reply) == 1 and INTERRUPT_ID.fullmatch(next(iter(reply))):
-        ((named, reply),) = reply.items()
+    interrupt, reply = split_resume(reply)
+    named = interrupt or place.get("checkpoint_id")
     edit = as_edit(reply, None)
     if edit["op"] == "answer" and not edit["question"]:
         run = place.get("run_id") or config.get("run_id")
         edit["question"] = question_meant(STORE, _thread(config), named and str(named), run)
         if edit["question"] is None:
             raise InputError("no question was waiting for this answer: name one as `question`")
-    return {"supervisor": edit.pop("supervisor", None), "edit": edit}
+    return edit
 
 
-def _reconfiguration(current: Settings, asked: object) -> Json | None:
-    """As `resume` changes settings, and checked before anything of it is stored."""
+def _checked(edit: Any, current: Settings) -> Any:
+    """A change of settings works as in `resume`, and is checked before any of it is stored."""
+    if not isinstance(edit, dict) or edit.get("op") != "configure":
+        return edit
+    asked = edit.get("settings")
     if not isinstance(asked, dict):
         raise InputError("give the `settings` to change, by name")
     old, new = current.to_json(), change_settings(current, flags=asked).to_json()
     changes = {name: value for name, value in new.items() if value != old[name]}
-    return {"op": "configure", "settings": changes} if changes else None
+    return edit | {"settings": changes} if changes else None
 
 
-def _served() -> ServedGraph:
-    # As Pregel.copy does it, but into the subclass.
-    parts = vars(build_graph(Workshop(STORE)))
-    return ServedGraph(**{name: part for name, part in parts.items() if name != "__orig_class__"})
-
-
-graph = _served()
+_FIGURE_1 = figure_1(Nodes(STORE))
+graph = recast(_FIGURE_1, ServedGraph)

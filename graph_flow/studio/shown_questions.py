@@ -6,24 +6,13 @@ sent twice. Neither must answer a question that the person never saw.
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from datetime import datetime
-from typing import NamedTuple
 from uuid import UUID
 
 from ...storage.store import Store
-
-LOOKED_BACK = 500
+from ..human import pauses
 
 _shown: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=100))
 """When the server last let a client see each thread."""
-
-
-class Pause(NamedTuple):
-    checkpoint: str
-    interrupt: str
-    time: float
-    question: str
 
 
 def note_shown(thread: str) -> None:
@@ -34,12 +23,13 @@ def question_meant(
     store: Store, thread: str, named: str | None, run: UUID | str | None
 ) -> str | None:
     """The question at the checkpoint or interrupt that was `named`, or else the last one seen."""
-    pauses = list(_pauses(store, thread))
+    with store.checkpointer() as checkpointer:
+        made = list(pauses(checkpointer, thread))
     if named:
-        return next((p.question for p in pauses if named in (p.checkpoint, p.interrupt)), None)
+        return next((p.question for p in made if named in (p.checkpoint, p.interrupt)), None)
     sent = _creation_time(run)
     seen = max((moment for moment in list(_shown[thread]) if moment <= sent), default=sent)
-    return next((p.question for limit in (seen, sent) for p in pauses if p.time <= limit), None)
+    return next((p.question for limit in (seen, sent) for p in made if p.time <= limit), None)
 
 
 def _creation_time(run: UUID | str | None) -> float:
@@ -47,14 +37,3 @@ def _creation_time(run: UUID | str | None) -> float:
     if run and (id := UUID(str(run))).version == 7:
         return ((id.int >> 80) + 1) / 1000
     return time.time()
-
-
-def _pauses(store: Store, thread: str) -> Iterator[Pause]:
-    """The newest first."""
-    with store.checkpointer() as checkpointer:
-        for saved in checkpointer.list({"configurable": {"thread_id": thread}}, limit=LOOKED_BACK):
-            made = datetime.fromisoformat(saved.checkpoint["ts"]).timestamp()
-            for _, channel, interrupts in saved.pending_writes or ():
-                if channel == "__interrupt__":
-                    for asked in interrupts:
-                        yield Pause(saved.checkpoint["id"], asked.id, made, asked.value["id"])

@@ -1,9 +1,11 @@
 """What every operation is."""
 
 from abc import abstractmethod
+from typing import Self
 
 from pydantic import ConfigDict, Field
 
+from ..blobs import Blobs
 from ..claims import Claim
 from ..draft import Draft
 from ..errors import InputError
@@ -23,6 +25,10 @@ class BaseOperation(Record):
     @abstractmethod
     def apply(self, draft: Draft) -> None:
         """Change the draft, or raise InputError."""
+
+    def by_reference(self, blobs: Blobs) -> Self:
+        """The same, as it is stored: with whatever is large in it among the blobs."""
+        return self
 
 
 def live_claim(memory: Memory, key: str) -> Claim:

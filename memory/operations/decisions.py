@@ -73,11 +73,14 @@ class Escalate(Decision):
     op: Literal["escalate"] = "escalate"
     priority: float = 0.0
     candidates: tuple[str, ...] = ()
+    shown_on: NonNegativeInt | None = None
 
     def apply(self, draft: Draft) -> None:
         for value in self.candidates:
             admit_value(draft, draft.claims.named(self.claim), value, new=False)
         self.settle(draft, "escalated", priority=self.priority, candidates=list(self.candidates))
+        if self.shown_on is not None:
+            draft.update("claims", self.claim, shown_on=self.shown_on)
 
 
 class Schedule(BaseOperation):

@@ -32,9 +32,8 @@ class Merge(BaseOperation):
             require_live_entity(draft, entity)
         if self.entity == self.into:
             raise InputError("a merge needs two different entities")
-        rows = draft.stored["entities"]
-        boxes = {s["frame"]: s for key in (self.entity, self.into) for s in rows[key]["boxes"]}
-        draft.update("entities", self.into, boxes=[boxes[frame] for frame in sorted(boxes)])
+        boxes = draft.entities[self.into].boxes.over(draft.entities[self.entity].boxes)
+        draft.put_boxes(self.into, boxes)
         named = {c.name for c in draft.claims_of("attr", self.into) if c.status != "rejected"}
         for claim in draft.claims_of("attr", self.entity):
             if claim.name not in named and claim.status != "rejected":
@@ -60,19 +59,20 @@ class Split(BaseOperation):
     def apply(self, draft: Draft) -> None:
         require_live_entity(draft, self.entity)
         require_frame(draft, self.frame)
-        row = draft.stored["entities"][self.entity]
-        earlier = [seen for seen in row["boxes"] if seen["frame"] < self.frame]
-        later = row["boxes"][len(earlier) :]
+        row, boxes = draft.stored["entities"][self.entity], draft.entities[self.entity].boxes
+        earlier, later = boxes.without(self.frame), boxes.between(self.frame)
         if not earlier or not later:
             side = "from" if earlier else "before"
             raise InputError(f"{self.entity} has no box {side} frame {self.frame} to split off")
         second = draft.new_id("e", draft.entities)
-        draft.update("entities", self.entity, boxes=earlier)
-        draft.put("entities", second, row | {"id": second, "boxes": later})
+        draft.put_boxes(self.entity, earlier)
+        draft.put("entities", second, row | {"id": second, "runs": later.stored()})
         for claim in draft.claims_on(self.entity):
-            if claim.type != "rel" and (claim.type != "attr" or claim.status != "rejected"):
+            if claim.type in ("exist", "label") or (
+                claim.type == "attr" and claim.status != "rejected"
+            ):
                 reason = f"split from {self.entity}"
-                fields = UNCHECKED | {"about": second, "start": later[0]["frame"], "reason": reason}
+                fields = UNCHECKED | {"about": second, "start": later[0].frame, "reason": reason}
                 _copy_claim(draft, claim.id, fields)
         for link in draft.relations_of(self.entity):
             self._divide(draft, link, second)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
+from ..boxes import Boxes
 from ..claims import Claim
 from ..draft import Draft
 from ..errors import InputError
@@ -67,9 +68,9 @@ class AddRelation(BaseOperation):
     new: bool = NEW
 
     def span(self, memory: Memory) -> tuple[int, int]:
-        tracks = [memory.entities.named(key).boxes for key in (self.subject, self.object)]
-        first = max((boxes[0].frame for boxes in tracks if boxes), default=0)
-        last = min((b[-1].frame for b in tracks if b), default=memory.footage.frames - 1)
+        extents = [memory.entities.named(key).extent for key in (self.subject, self.object)]
+        first = max((extent[0] for extent in extents if extent), default=0)
+        last = min((e[1] for e in extents if e), default=memory.footage.frames - 1)
         if first > last and (self.start is None or self.end is None):
             raise InputError(
                 f"{self.subject} and {self.object} are never seen together: give a start and an end"
@@ -104,10 +105,8 @@ class SetBox(BaseOperation):
 
     def apply(self, draft: Draft) -> None:
         require_live_entity(draft, self.entity)
-        boxes = _boxes_by_frame(draft, self.entity)
-        old, drawn = boxes.get(self.frame, {}), _in_picture(draft, self.frame, self.box)
-        boxes[self.frame] = (old or drawn.to_json()) | {"box": list(drawn.box)}
-        _put_boxes(draft, self.entity, boxes, self.frame, old.get("box"))
+        drawn = Boxes.of([_in_picture(draft, self.frame, self.box)], draft.blobs)
+        _put_boxes(draft, self.entity, drawn.over(draft.entities[self.entity].boxes), self.frame)
         confirm(draft, draft.claim_of("exist", self.entity), self.reason)
 
 
@@ -120,11 +119,10 @@ class RemoveBox(BaseOperation):
 
     def apply(self, draft: Draft) -> None:
         require_live_entity(draft, self.entity)
-        boxes = _boxes_by_frame(draft, self.entity)
-        if self.frame not in boxes:
+        track = draft.entities[self.entity]
+        if not track.box_at(self.frame):
             raise InputError(f"{self.entity} has no box on frame {self.frame}")
-        old = boxes.pop(self.frame)
-        _put_boxes(draft, self.entity, boxes, self.frame, old["box"])
+        _put_boxes(draft, self.entity, track.boxes.without(self.frame, self.frame), self.frame)
 
 
 class SetSpan(BaseOperation):
@@ -187,14 +185,11 @@ def _in_picture(memory: Memory, frame: int, box: Box) -> FrameBox:
     return FrameBox(frame=frame, box=inside)
 
 
-def _boxes_by_frame(memory: Memory, entity: str) -> dict[int, Json]:
-    return {seen["frame"]: seen for seen in memory.stored["entities"][entity]["boxes"]}
+def _put_boxes(draft: Draft, entity: str, boxes: Boxes, frame: int) -> None:
+    def there() -> Json:
+        box = draft.entities[entity].box_at(frame)
+        return {"frame": frame, "box": box and list(box)}
 
-
-def _put_boxes(draft: Draft, entity: str, boxes: dict[int, Json], frame: int, old: object) -> None:
-    draft.update("entities", entity, boxes=[boxes[at] for at in sorted(boxes)])
-    draft.note(
-        claim=draft.claim_of("exist", entity).id,
-        before={"frame": frame, "box": old},
-        after={"frame": frame, "box": boxes.get(frame, {}).get("box")},
-    )
+    before = there()
+    draft.put_boxes(entity, boxes)
+    draft.note(claim=draft.claim_of("exist", entity).id, before=before, after=there())

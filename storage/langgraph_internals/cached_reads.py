@@ -41,7 +41,7 @@ class Forwarding(BaseCheckpointSaver[str]):
         return self._inner.get_next_version(current, channel)
 
 
-class RememberingCheckpointer(Forwarding):
+class CachedReads(Forwarding):
     def __init__(self, inner: BaseCheckpointSaver[str], known: Callable[[], Known]) -> None:
         super().__init__(inner)
         self._known = known

@@ -20,7 +20,7 @@ class Superseded(Exception):
     """Somebody else has written to the session since this run read it."""
 
 
-class YieldingCheckpointer(Forwarding):
+class ConditionalWrites(Forwarding):
     def __init__(
         self,
         inner: BaseCheckpointSaver[str],

@@ -3,7 +3,6 @@
 import json
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -16,19 +15,15 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
     DeltaChannelHistory,
 )
-from langgraph.checkpoint.base.id import UUID
 from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.types.json import set_json_dumps
 
-from ..database import StoreError, storable
+from ..database import storable
+from .checkpoint_order import order_after, require_order
 from .serializer import PackingSerializer
 
 Connection = psycopg.Connection[Any]
 Lending = AbstractContextManager[Connection]
-
-MOST_SKEW = 30
-"""Seconds by which a clock may be behind another machine's, and be waited for."""
-UUID_EPOCH = 12_219_292_800
 
 
 def write_storable_json(connection: Connection) -> None:
@@ -57,14 +52,7 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         with self._reading() as connection:
-            found = self._saver(connection).get_tuple(config)
-        # The head is the greatest id, and an id is its writer's time. What a machine with a slow
-        # clock wrote next would sort before the head, and be lost.
-        if found and not config["configurable"].get("checkpoint_id"):
-            ahead = UUID(found.checkpoint["id"]).time / 1e7 - UUID_EPOCH - time.time()
-            if 0 <= ahead <= MOST_SKEW:
-                time.sleep(ahead + 0.001)
-        return found
+            return order_after(self._saver(connection).get_tuple(config))
 
     def list(self, config: RunnableConfig | None, **selection: Any) -> Iterator[CheckpointTuple]:
         with self._reading() as connection:
@@ -78,13 +66,8 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
             return saver.get_delta_channel_history(config=config, channels=channels)
 
     def put(self, config: RunnableConfig, checkpoint: Checkpoint, *args: Any, **kwargs: Any) -> Any:
-        place = config["configurable"]
-        if checkpoint["id"] < (place.get("checkpoint_id") or ""):
-            raise StoreError(
-                "this machine's clock is behind that of the one that last wrote to the session: "
-                "set both right"
-            )
-        with self._writing(place["thread_id"]) as connection, self._turn:
+        require_order(config, checkpoint)
+        with self._writing(config["configurable"]["thread_id"]) as connection, self._turn:
             return self._saver(connection).put(config, checkpoint, *args, **kwargs)
 
     def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:

@@ -1,11 +1,12 @@
 """A store that many machines share: PostgreSQL, and a folder of working copies that all mount."""
 
 import os
+import re
 import socket
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from platformdirs import user_data_path
@@ -13,19 +14,24 @@ from platformdirs import user_data_path
 from ...memory.errors import ImpactCycleError, InputError
 from ...memory.state import check_version
 from ...video.container import printable
-from ..database import Lock, LockName
+from ..database import TABLES, Lock, LockName
 from ..langgraph_internals.postgres_checkpointer import FencedCheckpointer
 from .server import lock_key, server_at
 
 
 class PostgresDatabase:
-    read_only = False
+    dialect: Literal["sqlite", "postgres"] = "postgres"
 
     def __init__(self, url: str) -> None:
         self.server = server_at(url, os.getpid())
         self.name = self.server.name
-        ((id, version, recorded),) = self.execute("SELECT id, version, media FROM store")
+        self._stand_ins = ""
+        query = "SELECT id, version, media, current_setting('transaction_read_only') FROM store"
+        ((id, version, recorded, read_only),) = self.execute(query)
         check_version(version)
+        self.read_only: bool = read_only == "on"
+        if self.read_only:
+            self._stand_ins = self._empty_tables()
         self.folder = user_data_path("impact-cycle") / "postgres" / id
         # Machines may share a home folder, and SQLite is not safe across a network.
         self.cache = self.folder / "cache" / socket.gethostname()
@@ -35,10 +41,30 @@ class PostgresDatabase:
             raise InputError(f"the media folder must be valid UTF-8: {printable(self.media)}")
         self._mark = self.media / f".store-{id}"
 
+    def _empty_tables(self) -> str:
+        """A clause that stands in for those which an older store lacks, and cannot be given."""
+        tables = [
+            f"{table} AS (SELECT * FROM json_to_recordset('[]') AS t({', '.join(typed)}))"
+            for table, columns in TABLES.items()
+            if not self.execute("SELECT to_regclass(?)", table)[0][0]
+            and (typed := re.findall(r"[a-z_]+ (?:DOUBLE PRECISION|[A-Z]+)", columns))
+        ]
+        return f"WITH {', '.join(tables)} " if tables else ""
+
     def execute(self, statement: str, *values: object) -> list[Any]:
         with self.server.reading() as connection:
-            cursor = connection.execute(statement.replace("?", "%s"), values)
+            cursor = connection.execute(self._stand_ins + statement.replace("?", "%s"), values)
             return cursor.fetchall() if cursor.description else []
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.server.reading() as connection, connection.transaction():
+            connection.cursor().executemany(statement.replace("?", "%s"), rows)
+
+    def version(self) -> int:
+        return int(self.execute("SELECT version FROM store")[0][0])
+
+    def set_version(self, version: int) -> None:
+        self.execute("UPDATE store SET version = ?", version)
 
     def checkpointer(self) -> AbstractContextManager[BaseCheckpointSaver[str]]:
         return nullcontext(FencedCheckpointer(self.server.reading, self.server.writing))

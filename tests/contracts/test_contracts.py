@@ -10,8 +10,8 @@ from langgraph.types import Command, Overwrite, Send
 from impact_cycle import Session
 from impact_cycle.contracts.authority import VERIFIERS, Role
 from impact_cycle.contracts.reducer import reduce
-from impact_cycle.graph_flow.graph import build_graph
-from impact_cycle.graph_flow.nodes import Workshop
+from impact_cycle.graph_flow.graph import figure_1
+from impact_cycle.graph_flow.nodes import Nodes
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.errors import ImpactCycleError
 from impact_cycle.memory.scene import Entity, SceneGraph
@@ -239,7 +239,7 @@ def test_a_node_sent_an_invented_state_writes_nothing(waiting, node):
 def assert_harmless(session, attempt):
     before, thread = session.memory, {"configurable": {"thread_id": session.id}}
     with session.store.checkpointer() as checkpointer:
-        graph = build_graph(Workshop(session.store), checkpointer)
+        graph = figure_1(Nodes(session.store), checkpointer)
         attempt(graph, thread)
         assert beliefs(Memory(graph.get_state(thread).values["memory"])) == beliefs(before)
     assert beliefs(session.memory) == beliefs(before)

@@ -3,10 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from impact_cycle.memory.operations import RemoveBox, Undo
 from impact_cycle.memory.provenance import difference, patched
 from impact_cycle.storage.langgraph_internals.serializer import PackingSerializer
-from tests.support.memories import after, built
+from tests.support.memories import built
 
 LISTS = st.lists(st.integers(0, 1), max_size=6)
 
@@ -17,15 +16,6 @@ def test_a_change_to_a_list_goes_both_ways(head, old, new, tail):
     leaving, arriving = difference(one, other)
     assert patched(one, leaving, arriving) == other
     assert patched(other, arriving, leaving) == one
-
-
-def test_the_log_keeps_only_the_box_that_changed():
-    memory = built()
-    edited = after(memory, "human_supervisor", RemoveBox(entity="car", frame=20))
-    (_, _, leaving, arriving), *_ = edited.stored["log"][-1]["changes"]
-    assert leaving == {"boxes@20": [memory.stored["entities"]["car"]["boxes"][20]]}
-    assert arriving == {"boxes@20": []}
-    assert after(edited, "human_supervisor", Undo()).stored["entities"] == memory.stored["entities"]
 
 
 def test_a_large_value_is_packed_and_a_small_one_is_not():

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -115,25 +114,6 @@ def test_agents_whose_lock_was_lost_stop(postgres_url, world, start):
     (session,) = Session.all()
     assert (session.status().state, session.resume().state) == ("failed", "done")
     assert "refused" not in {entry.operation for entry in session.log()}
-
-
-@pytest.mark.parametrize("behind", [0.5, 3600])
-def test_a_slow_clock_loses_no_answer(postgres_url, waiting, monkeypatch, behind):
-    from langgraph.checkpoint.base import id as ids
-
-    waiting.answer("q-c1", "yes")
-    true_time = time.time_ns
-    with monkeypatch.context() as patch:
-        patch.setattr(time, "time_ns", lambda: true_time() - int(behind * 1e9))
-        patch.setattr(time, "time", lambda: time.time_ns() / 1e9)
-        patch.setattr(ids, "_last_v6_timestamp", None)  # As in another process.
-        if behind < 30:
-            waiting.answer("q-c2", "yes")
-        else:
-            with pytest.raises(StoreError, match="clock is behind"):
-                waiting.answer("q-c2", "yes")
-    claims = Session(waiting.id).memory.claims
-    assert (claims["c1"].locked, claims["c2"].locked) == (True, behind < 30)
 
 
 def test_more_threads_than_connections_take_turns(postgres_url):

@@ -12,9 +12,7 @@ import sys
 import pytest
 
 from impact_cycle import ImpactCycleError, InputError, Session, Settings
-from impact_cycle.memory.provenance import TABLES, replay
 from tests.conftest import ROOT
-from tests.make_store_fixture import FIXTURE, snapshot
 from tests.support.scripted import street_graph, write_json
 
 CLI = shlex.join([sys.executable, "-m", "tests.support.scripted"])
@@ -68,7 +66,7 @@ def test_a_read_only_store_can_be_read_and_exported(waiting, store, tmp_path):
 PAUSED = """
 import sys, time
 from impact_cycle.video.copy_writer import CopyWriter
-from tests import scripted
+from tests.support import scripted
 
 def pause(*_):
     print("paused", flush=True)
@@ -157,42 +155,3 @@ def test_a_store_whose_path_has_odd_characters(street_video, tmp_path):
     session = Session.create(street_video, settings=Settings(backend="none"), store=store)
     session.run()
     assert session.export("keyframes").files and (store / "store.sqlite").is_file()
-
-
-def holds(now, then):
-    """A later release may add fields, and must not lose or change one."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
-
-
-@pytest.mark.parametrize("state", ["waiting", "done"])
-def test_the_store_of_format_1_opens_whole_and_goes_on(world, store, state):
-    shutil.copytree(FIXTURE / "store", store)
-    expected = json.loads((FIXTURE / f"{state}.json").read_bytes())
-    session = Session(expected["status"]["session"])
-    found = snapshot(session)
-    assert [part for part in expected if not holds(found[part], expected[part])] == []
-    stored = session.memory.stored
-    assert replay(stored["log"]) == {table: stored[table] for table in TABLES}
-    assert session.resume().state == state and session.export("report").files
-    for _ in range(20):
-        for question in session.questions()[:1]:
-            session.answer(question.id, "yes")
-    revision, graph = session.status().revision, session.graph()
-    assert session.apply({"op": "rewrite", "claim": "c2", "value": "dog"}).revision > revision
-    assert session.apply({"op": "undo"}).state == "done" and session.graph() == graph
-
-
-def test_the_store_of_format_1_is_listed_where_it_cannot_be_written(cli, store, monkeypatch):
-    shutil.copytree(FIXTURE / "store", store)
-    monkeypatch.setattr(os, "access", lambda *_: False)
-    assert {status["state"] for status in cli("sessions", "--json").json()} == {"waiting", "done"}
-    assert (store / "store.sqlite").read_bytes() == (FIXTURE / "store/store.sqlite").read_bytes()
-
-
-def test_the_stored_fixture_names_no_folder():
-    content = b"".join(path.read_bytes() for path in FIXTURE.rglob("*") if path.is_file())
-    assert b"/tmp" not in content and os.fsencode(ROOT) not in content

@@ -5,8 +5,8 @@ import pytest
 from impact_cycle import ConflictError, InputError, Session, Settings
 from impact_cycle.graph_flow import edits
 from impact_cycle.graph_flow.edit_operations import operations_for, parse_edit
-from impact_cycle.graph_flow.graph import build_graph
-from impact_cycle.graph_flow.nodes import Workshop
+from impact_cycle.graph_flow.graph import figure_1
+from impact_cycle.graph_flow.nodes import Nodes
 from impact_cycle.memory.operations import Schedule
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.workspace.conflicts import Seen
@@ -117,7 +117,7 @@ def test_a_merge_keeps_the_survivors_word_and_drops_relations_between_the_two():
 def test_structural_edits_carry_fields_that_they_do_not_know():
     memory = examined()
     rows = memory.stored["entities"]
-    for row in (rows["person"], *rows["person"]["boxes"], memory.stored["relations"]["r1"]):
+    for row in (rows["person"], memory.stored["relations"]["r1"]):
         row["extra"] = {"occluded": 1}
     memory = edited(
         memory,
@@ -129,7 +129,7 @@ def test_structural_edits_carry_fields_that_they_do_not_know():
     rows, links = memory.stored["entities"], memory.stored["relations"]
     assert all("extra" in row for row in (rows["person"], rows["e1"], links["r1"], links["r3"]))
     merged = edited(memory, edits.Merge(entity="e1", into="person")).stored["entities"]["person"]
-    assert ["extra" in box for box in merged["boxes"]] == [True] * 50
+    assert "extra" in merged
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_every_power_from_the_command_line_in_a_finished_session(cli, world, sta
 def test_the_graphs_input_takes_an_edit(waiting):
     edit = {"op": "split", "entity": "car", "frame": 10}
     with waiting.store.checkpointer() as checkpointer:
-        graph = build_graph(Workshop(waiting.store), checkpointer)
+        graph = figure_1(Nodes(waiting.store), checkpointer)
         graph.invoke(
             {"edit": edit, "supervisor": "Ada"}, {"configurable": {"thread_id": waiting.id}}
         )

@@ -6,8 +6,8 @@ import pytest
 
 from impact_cycle import Session, Settings
 from impact_cycle.cli import terminal
-from impact_cycle.graph_flow import state
 from impact_cycle.memory import limits
+from impact_cycle.storage.langgraph_internals import memory_channel
 from impact_cycle.video.working_copy import WorkingCopy
 from impact_cycle.workspace.time_left import WHOLE_VIDEO
 from tests.support import parade, scripted
@@ -61,7 +61,7 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
 
 def test_the_limit_on_claims_stops_no_run_and_snapshots_lose_nothing(busy, video, monkeypatch):
     monkeypatch.setattr(limits, "CLAIMS", 5)
-    monkeypatch.setattr(state, "SMALLEST_SNAPSHOT", 10)
+    monkeypatch.setattr(memory_channel, "SMALLEST_SNAPSHOT", 10)
     status = (session := create(video)).run()
     assert status.state in ("done", "waiting") and sum(status.claims.values()) > 5
     assert Session(session.id).memory.stored == session.memory.stored
