@@ -60,17 +60,21 @@ def _load(name: str, model_class: str) -> tuple[Any, Any]:
 
 
 @cache
-def model_type(name: str) -> str:
-    """The architecture, read without loading the weights."""
+def model_config(name: str) -> Any:
+    """Read without loading the weights."""
     require_local_extra()
 
-    def read() -> str:
+    def read() -> Any:
         with _loading(name):
             import transformers
 
-            return str(transformers.AutoConfig.from_pretrained(name).model_type)
+            return transformers.AutoConfig.from_pretrained(name)
 
     return _model_thread.submit(read).result()
+
+
+def model_type(name: str) -> str:
+    return str(model_config(name).model_type)
 
 
 @contextmanager
