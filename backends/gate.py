@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from ..memory.errors import BackendError
 from ..video.reader import Pixels
@@ -81,12 +82,22 @@ class BudgetedDetector:
     def __init__(self, detector: Detector, gate: Gate) -> None:
         self.name = detector.name
         self._detector, self._gate = detector, gate
+        if glance := getattr(detector, "glance", None):
+            self.glance = partial(self._paid, glance)
 
     @property
     def open_vocabulary(self) -> bool:
         return self._detector.open_vocabulary
 
     def detect(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
+        return self._paid(self._detector.detect, picture, labels)
+
+    def _paid(
+        self,
+        look: Callable[[Pixels, Sequence[str]], tuple[list[Detection], Usage]],
+        picture: Pixels,
+        labels: Sequence[str],
+    ) -> tuple[list[Detection], Usage]:
         self._gate.spend()
-        found, usage = self._detector.detect(picture, labels)
+        found, usage = look(picture, labels)
         return found, _less_prepaid(usage)

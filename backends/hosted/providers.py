@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from ...memory.geometry import Box
 
@@ -9,6 +10,8 @@ GRID = 1000
 """Boxes travel as whole numbers from 0 to this, whatever the size of the picture."""
 SHORTEST_SECRET = 8
 """Anything shorter is a placeholder, such as a local server's `EMPTY`."""
+
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,9 @@ class Provider:
     url_variables: tuple[str, ...]
     """What the provider's own SDK would read."""
     y_first: bool
+    efforts: tuple[ReasoningEffort, ...] = get_args(ReasoningEffort)
+    free_models: tuple[str, ...] = ()
+    """What a key without billing may use. Each has a daily quota of its own."""
 
     @property
     def key(self) -> str:
@@ -32,17 +38,15 @@ class Provider:
     def box_order(self) -> str:
         return "[ymin, xmin, ymax, xmax]" if self.y_first else "[xmin, ymin, xmax, ymax]"
 
-    def pixels_to_grid(self, box: Box, width: int, height: int) -> list[int]:
-        x1, y1, x2, y2 = (
-            min(max(round(value / side * GRID), 0), GRID)
-            for value, side in zip(box, (width, height) * 2, strict=True)
-        )
-        return [y1, x1, y2, x2] if self.y_first else [x1, y1, x2, y2]
+    def reordered(self, box: Box) -> Box:
+        """From our order of a box's numbers to the provider's, or back."""
+        a, b, c, d = box
+        return (b, a, d, c) if self.y_first else box
 
-    def grid_to_pixels(self, box: Box, width: int, height: int) -> Box:
-        a, b, c, d = (value / GRID for value in box)
-        x1, y1, x2, y2 = (b, a, d, c) if self.y_first else (a, b, c, d)
-        return x1 * width, y1 * height, x2 * width, y2 * height
+    def pixels_to_grid(self, box: Box, width: int, height: int) -> list[int]:
+        sides = self.reordered((width, height, width, height))
+        shares = (value / side for value, side in zip(self.reordered(box), sides, strict=True))
+        return [min(max(round(share * GRID), 0), GRID) for share in shares]
 
 
 def _first_set(variables: tuple[str, ...]) -> str:
@@ -63,6 +67,8 @@ PROVIDERS = {
         key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         url_variables=("GOOGLE_GEMINI_BASE_URL",),
         y_first=True,
+        efforts=("minimal", "low", "medium", "high", "xhigh"),
+        free_models=("gemini-3.8-flash", "gemini-3.5-flash-lite"),
     ),
 }
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...memory.geometry import Box, centre, hull, intersection, size
 from ...memory.record import Json
-from ...prompts import prompt
 from ...video.pictures import WIDE_PADDING, View, crop, draw_marks, to_jpeg
 from ...video.reader import Pixels
 from ..protocols import Frames, Probe
@@ -36,15 +35,20 @@ def questions_of(probe: Probe) -> list[str]:
     return [probe.question]
 
 
-def pack(probes: Sequence[Probe], questions: int) -> list[list[Probe]]:
+def views_sent(probe: Probe, most: int) -> tuple[View, ...]:
+    """A probe with more views than a request may have pictures shows some, evenly spread."""
+    return probe.views[:: math.ceil(len(probe.views) / most) or 1]
+
+
+def pack(probes: Sequence[Probe], questions: int, most_pictures: int) -> list[list[Probe]]:
     """Few requests of about equal size, with the probes of one frame side by side."""
     total = sum(len(questions_of(probe)) for probe in probes)
     share = total / max(math.ceil(total / questions), 1)
     batches: list[list[Probe]] = []
     items, pictures = 0, set[Picture]()
     for probe in sorted(probes, key=lambda probe: [view.frame for view in probe.views]):
-        needed = set(map(picture_for, probe.views))
-        if not batches or items >= share or len(pictures | needed) > PICTURES_PER_REQUEST:
+        needed = set(map(picture_for, views_sent(probe, most_pictures)))
+        if not batches or items >= share or len(pictures | needed) > most_pictures:
             batches.append([])
             items, pictures = 0, set()
         batches[-1].append(probe)
@@ -61,7 +65,7 @@ def fitted(picture: Pixels) -> Pixels:
 
 
 class Request:
-    def __init__(self, probes: Sequence[Probe]) -> None:
+    def __init__(self, probes: Sequence[Probe], most_pictures: int = PICTURES_PER_REQUEST) -> None:
         self.ids: dict[Probe, list[int]] = {}
         self._marks: dict[Picture, dict[Box, int]] = {}
         self._lists: dict[tuple[str, ...], str] = {}
@@ -69,7 +73,7 @@ class Request:
         self._items: list[Json] = []
         uses = Counter(probe.options for probe in probes if probe.kind == "one")
         for probe in probes:
-            shared: Json = {"look": [self._place(view) for view in probe.views]}
+            shared: Json = {"look": [*map(self._place, views_sent(probe, most_pictures))]}
             if probe.kind == "each":
                 shared["options"] = YES_NO
             elif probe.kind == "one" and uses[probe.options] > 1:
@@ -92,7 +96,7 @@ class Request:
 
     def parts(self, frames: Frames, provider: Provider) -> list[str | bytes]:
         """Labels and captions travel as JSON strings, so none can pass for an instruction."""
-        parts: list[str | bytes] = [prompt("hosted_probes", box_order=provider.box_order)]
+        parts: list[str | bytes] = []
         for number, ((frame, _, focus), marks) in enumerate(self._marks.items(), 1):
             picture, boxes = _drawn(frames(frame), focus, marks)
             height, width = picture.shape[:2]

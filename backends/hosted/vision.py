@@ -9,17 +9,18 @@ from pydantic import Field, ValidationError
 from ...memory.errors import BackendError
 from ...memory.lexicon import plain
 from ...memory.record import Record
-from ...prompts import wording
+from ...prompts import prompt, wording
 from ..protocols import Answer, Frames, Probe, Reply, Usage
-from .client import HostedClient, list_schema
-from .request import YES_NO, Request, pack
+from .client import HostedClient
+from .exchange import Query
+from .request import PICTURES_PER_REQUEST, YES_NO, Request, pack
+from .schema import CONFIDENCE, list_schema, row_problem
 
 CANNOT_TELL = "cannot tell"
 SUREST = 0.99
 """A stated confidence of 1 would outweigh any other evidence."""
 SCHEMA = list_schema(
-    "answers",
-    {"id": {"type": "integer"}, "answer": {"type": "string"}, "confidence": {"type": "number"}},
+    "answers", {"id": {"type": "integer"}, "answer": {"type": "string"}, "confidence": CONFIDENCE}
 )
 
 
@@ -29,20 +30,29 @@ class Row(Record):
     confidence: float = Field(ge=0, le=1)
 
 
-class Unusable(Exception):
-    """The reply holds no sound answer to one probe."""
+class UnusableAnswer(Exception):
+    pass
 
 
 class HostedVisionModel:
-    def __init__(self, client: HostedClient, questions_per_request: int) -> None:
+    def __init__(
+        self,
+        client: HostedClient,
+        questions_per_request: int,
+        pictures_per_request: int = PICTURES_PER_REQUEST,
+    ) -> None:
         self.name = client.name
-        self.wording = wording("hosted_probes")
-        self._client, self._questions = client, questions_per_request
+        self.wording = wording("hosted_probes") + (client.endpoint.reasoning_effort or "")
+        if pictures_per_request < PICTURES_PER_REQUEST:
+            # A probe may then be answered from fewer views.
+            self.wording += str(pictures_per_request)
+        self._client = client
+        self._questions, self._pictures = questions_per_request, pictures_per_request
 
     def answer(
         self, probes: Sequence[Probe], frames: Frames, alone: bool = False
     ) -> Iterator[Reply]:
-        batches = [[probe] for probe in probes] if alone else pack(probes, self._questions)
+        batches = [[p] for p in probes] if alone else pack(probes, self._questions, self._pictures)
         pool, stop = ThreadPoolExecutor(self._client.concurrency), None
         try:
             for call in as_completed([pool.submit(self._call, batch, frames) for batch in batches]):
@@ -57,13 +67,15 @@ class HostedVisionModel:
             raise stop
 
     def _call(self, probes: list[Probe], frames: Frames) -> Reply:
-        request = Request(probes)
-        completion = self._client.complete(request.parts(frames, self._client.provider), SCHEMA)
+        request, provider = Request(probes, self._pictures), self._client.provider
+        instructions = prompt("hosted_probes", box_order=provider.box_order)
+        query = Query(instructions, request.parts(frames, provider), SCHEMA)
+        completion = self._client.complete(query)
         answers = {}
         for probe, ids in request.ids.items():
             try:
                 answers[probe] = _answer(probe, [_row(completion.rows, id) for id in ids])
-            except Unusable as error:
+            except UnusableAnswer as error:
                 answers[probe] = Answer(failure=completion.failure or str(error))
         return Reply(answers, Usage())
 
@@ -74,11 +86,11 @@ def _row(rows: list[Any], id: int) -> Row:
     try:
         found = [Row.model_validate(row) for row in mine]
     except ValidationError as error:
-        raise Unusable("its item in the reply is malformed") from error
+        raise UnusableAnswer(row_problem(error)) from error
     if not found:
-        raise Unusable("the reply left it out")
+        raise UnusableAnswer("the reply leaves out a question")
     if len({_words(row.answer) for row in found}) > 1:
-        raise Unusable("the reply answers it twice, differently")
+        raise UnusableAnswer("the reply answers a question twice, differently")
     return min(found, key=lambda row: row.confidence)
 
 
@@ -101,7 +113,7 @@ def _scores(row: Row, options: tuple[str, ...]) -> dict[str, float]:
     said = _words(row.answer)
     choice = next((option for option in options if _words(option) == said), None)
     if choice is None and said != CANNOT_TELL:
-        raise Unusable("the answer is none of its options")
+        raise UnusableAnswer("an answer is none of its options")
     # Little confidence in "no" is no evidence for "yes".
     if choice is None or row.confidence < 1 / len(options):
         return {}

@@ -9,7 +9,7 @@ from ...memory.errors import BackendError
 from ...memory.geometry import rounded
 from ...video.reader import Pixels
 from ..protocols import Detection, Usage
-from .runtime import model_type, with_model
+from .runtime import model_config, model_type, with_model
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 LOWEST_SCORE = 0.05
@@ -17,8 +17,18 @@ BY_QUERY = ("owlv2", "owlvit")
 BY_PHRASE = ("grounding-dino", "mm-grounding-dino")
 ZERO_SHOT_SHIFT = float(logit(0.5) - logit(0.3))
 """Zero-shot detectors are customarily cut off near 0.3, and the method cuts off at 0.5."""
+GLANCE_SIZE = {"shortest_edge": 480, "longest_edge": 854}
+"""DETR finds large objects as well at this size as at its own, in a third of the time."""
 
 Found = Iterator[tuple[str, float, list[float]]]
+
+
+def class_names(name: str) -> tuple[str, ...] | None:
+    """What a detector can find, read without its weights. None if it looks for any label."""
+    if model_type(name) in (*BY_QUERY, *BY_PHRASE):
+        return None
+    # DETR keeps the gaps in COCO's numbering.
+    return tuple(word for word in model_config(name).id2label.values() if word != "N/A")
 
 
 class LocalDetector:
@@ -31,6 +41,15 @@ class LocalDetector:
         return self.name != DEFAULT_DETECTOR and model_type(self.name) in (*BY_QUERY, *BY_PHRASE)
 
     def detect(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
+        return self._detect(picture, labels, quickly=False)
+
+    def glance(self, picture: Pixels, labels: Sequence[str]) -> tuple[list[Detection], Usage]:
+        """On a smaller picture, if the model takes any size."""
+        return self._detect(picture, labels, quickly=True)
+
+    def _detect(
+        self, picture: Pixels, labels: Sequence[str], quickly: bool
+    ) -> tuple[list[Detection], Usage]:
         if self.open_vocabulary:
             look = _by_query if model_type(self.name) in BY_QUERY else _by_phrase
             scored = with_model(
@@ -46,7 +65,7 @@ class LocalDetector:
             found = with_model(
                 self.name,
                 "AutoModelForObjectDetection",
-                lambda model, processor: list(_own_classes(model, processor, picture)),
+                lambda model, processor: list(_own_classes(model, processor, picture, quickly)),
             )
         return [
             Detection(label=label, score=round(score, 4), box=rounded(box))
@@ -59,16 +78,19 @@ def _named(found: Any, names: Any) -> Found:
     return ((names[label], score, box) for label, score, box in zip(*columns, strict=True))
 
 
-def _run(model: Any, processor: Any, picture: Pixels, **text: Any) -> Any:
+def _run(model: Any, processor: Any, picture: Pixels, **options: Any) -> Any:
     inputs = processor(
-        images=picture, input_data_format="channels_last", return_tensors="pt", **text
+        images=picture, input_data_format="channels_last", return_tensors="pt", **options
     )
     return model(**inputs.to(model.device, model.dtype))
 
 
-def _own_classes(model: Any, processor: Any, picture: Pixels) -> Found:
+def _own_classes(model: Any, processor: Any, picture: Pixels, quickly: bool) -> Found:
+    # RT-DETR and its like are trained on one square.
+    smaller = quickly and (processor.size.get("shortest_edge") or 0) > GLANCE_SIZE["shortest_edge"]
+    outputs = _run(model, processor, picture, **({"size": GLANCE_SIZE} if smaller else {}))
     found = processor.post_process_object_detection(
-        _run(model, processor, picture), threshold=LOWEST_SCORE, target_sizes=[picture.shape[:2]]
+        outputs, threshold=LOWEST_SCORE, target_sizes=[picture.shape[:2]]
     )
     return _named(found[0], model.config.id2label)
 

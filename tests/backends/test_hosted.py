@@ -13,7 +13,6 @@ import pytest
 from impact_cycle import Session, Settings
 from impact_cycle.backends.asker import Asker
 from impact_cycle.backends.cache import DiskCache
-from impact_cycle.backends.hosted import client as hosted_client
 from impact_cycle.backends.hosted.providers import PROVIDERS
 from impact_cycle.backends.hosted.request import Request
 from impact_cycle.backends.protocols import Probe
@@ -22,60 +21,10 @@ from impact_cycle.memory.geometry import iou
 from impact_cycle.video.pictures import MARK_COLOURS, View
 from impact_cycle.video.working_copy import WorkingCopy
 from tests import bench_hosted
+from tests.backends.hosted_runs import KEYS, assert_corrected, assert_fails_then_resumes
 from tests.conftest import ROOT
 from tests.support import scripted
 from tests.support.loopback import TOKENS_IN, TOKENS_OUT, Fault, decode_picture, running_provider
-
-KEYS = {"openai": "sk-loopback-0123456789", "gemini": "AIza-loopback-0123456789"}
-
-
-@pytest.fixture
-def provider(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEYS["openai"])
-    monkeypatch.setenv("GOOGLE_API_KEY", KEYS["gemini"])
-    monkeypatch.setattr(hosted_client, "FIRST_WAIT", 0.01)
-    with running_provider() as provider:
-        # Whatever a test forgets to say, nothing goes to a provider's real address.
-        monkeypatch.setenv("OPENAI_BASE_URL", provider.urls["openai"])
-        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", provider.urls["gemini"])
-        yield provider
-
-
-@pytest.fixture(params=["openai", "gemini"])
-def backend(request):
-    return request.param
-
-
-@pytest.fixture
-def run(cli, provider, backend, street_video, tmp_path):
-    """Verify the street's graph, in which the car is called a bus."""
-    graph = scripted.write_json(tmp_path / "graph.json", scripted.street_graph(car="bus"))
-    where = "--backend", backend, "--base-url", provider.urls[backend]
-    return lambda *flags: cli("run", street_video, "--graph", graph, *where, "--json", *flags)
-
-
-def assert_answered(result):
-    """Every probe got its answer, and the one about the bus is that it is a car."""
-    assert result.code == 0, result.err
-    assert result.json()["state"] in ("done", "waiting")
-    session = Session(result.json()["session"])
-    memory = session.memory
-    assert all(item.valid for key in memory.claims for item in memory.evidence_for(key))
-    about_label = session.log(memory.claim_of("label", "car").id)
-    assert any(entry.reason.startswith("car 98%, bus 0%") for entry in about_label)
-    return memory
-
-
-def assert_corrected(result):
-    assert assert_answered(result).label_of("car") == "car"
-
-
-def assert_fails_then_resumes(cli, provider, result, *causes):
-    status = result.json()
-    assert (result.code, status["state"]) == (1, "failed")
-    assert all(cause in status["error"] and cause in result.err for cause in causes), result.err
-    provider.fault = lambda call: None
-    assert_corrected(cli("resume", status["session"], "--json"))
 
 
 def test_a_whole_cycle_from_the_hosted_models_own_proposals(cli, provider, backend, street_video):
@@ -161,61 +110,6 @@ def test_a_server_that_is_gone_fails_and_resumes_at_its_new_address(cli, run, pr
     assert "the connection failed" in status["error"]
     moved = cli("resume", status["session"], "--base-url", provider.urls[backend], "--json")
     assert_corrected(moved)
-
-
-BAD_REPLIES = [
-    (Fault(finish="refuse"), "refused"),
-    (Fault(finish="block"), "refused"),
-    (Fault(finish="cut"), "cut off"),
-    (Fault(text="It is a car."), "not the JSON asked for"),
-]
-
-
-@pytest.mark.parametrize(("fault", "cause"), BAD_REPLIES)
-def test_a_bad_reply_is_an_invalid_probe(run, provider, fault, cause):
-    provider.fail(fault, times=999)
-    memory = Session(run("--set", "method.verifiers=local_grounding").json()["session"]).memory
-    found = [e for key in memory.claims for e in memory.evidence_for(key) if e.source == "model"]
-    assert found and all(not item.valid and cause in item.reason for item in found)
-    assert memory.label_of("car") == "bus"
-
-
-@pytest.mark.parametrize("finish", ["refuse", "cut"])
-def test_the_probes_of_one_bad_reply_are_asked_again(run, provider, finish):
-    provider.fail(Fault(finish=finish))
-    assert_answered(run("--set", "method.verifiers=local_grounding"))
-
-
-def test_a_refused_keyframe_is_not_an_empty_scene(cli, provider, backend, street_video):
-    provider.fail(Fault(finish="refuse"), times=6)  # Each of the three keyframes, twice.
-    status = cli("run", street_video, "--backend", backend, "--json").json()
-    assert status["state"] == "failed" and "refused" in status["error"]
-    assert cli("resume", status["session"], "--json").json()["claims"]["accepted"] >= 6
-
-
-def changed_first(**change):
-    return lambda rows: [rows[0] | change, *rows[1:]]
-
-
-@pytest.mark.parametrize(
-    ("rows", "again"),
-    [
-        (lambda rows: rows[1:], True),
-        (lambda rows: [*rows, rows[0] | {"answer": "cannot tell"}], True),
-        (changed_first(answer="a unicorn"), True),
-        (changed_first(confidence=98), True),
-        (changed_first(id=999), True),
-        (lambda rows: [*rows, rows[0]], False),
-        (lambda rows: [rows[0] | {"id": 999}, "noise", *reversed(rows)], False),
-    ],
-)
-def test_only_a_missing_or_broken_item_is_asked_again_alone(run, provider, rows, again):
-    provider.fail(Fault(rows=rows))
-    assert_answered(run("--set", "method.verifiers=local_grounding"))
-    first, second, *_ = provider.calls
-    alone = len({json.dumps(item["look"]) for item in second.items}) == 1
-    repeated = second.items[0]["question"] == first.items[0]["question"]
-    assert (alone and repeated and len(second.items) < len(first.items)) == again
 
 
 def test_a_request_that_is_too_large_can_be_made_smaller(cli, run, provider):
@@ -329,10 +223,10 @@ def test_a_request_marks_its_subjects_and_says_shared_things_once():
         [{"picture": 1, "marks": [2, 1]}],
     ]
     assert (asked["lists"], parts[-1].count(note)) == ({"list 1": list(options)}, 1)
-    assert json.loads(parts[1])["marks"]["1"] == [556, 719, 889, 969]
-    for about, jpeg in (parts[1:3], parts[3:5]):
+    assert json.loads(parts[0])["marks"]["1"] == [556, 719, 889, 969]
+    for about, jpeg in (parts[0:2], parts[2:4]):
         picture = decode_picture(jpeg)
         top, left, bottom, _ = np.divide(json.loads(about)["marks"]["1"], 1000)
         edge = picture[round((top + bottom) / 2 * len(picture)), round(left * picture.shape[1])]
         assert np.abs(edge - np.array(MARK_COLOURS[0])).max() < 70
-    assert json.loads(parts[3])["marks"]["1"] != json.loads(parts[1])["marks"]["1"]
+    assert json.loads(parts[2])["marks"]["1"] != json.loads(parts[0])["marks"]["1"]

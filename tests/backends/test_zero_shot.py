@@ -99,3 +99,12 @@ def test_grounding_dino_reads_a_long_list_in_parts_and_names_boxes_by_their_best
 def test_the_default_detector_is_known_without_loading_it(monkeypatch):
     monkeypatch.delattr(local_detector, "model_type")
     assert not LocalDetector(local_detector.DEFAULT_DETECTOR).open_vocabulary
+
+
+def test_a_detectors_classes_are_read_without_its_weights(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    classes = {0: "N/A", 1: "person", 2: "tvmonitor"}
+    transformers.RTDetrConfig(id2label=classes).save_pretrained(tmp_path / "closed")
+    transformers.Owlv2Config().save_pretrained(tmp_path / "open")
+    assert local_detector.class_names(str(tmp_path / "closed")) == ("person", "tvmonitor")
+    assert local_detector.class_names(str(tmp_path / "open")) is None

@@ -1,7 +1,7 @@
 """A provider on this machine that speaks OpenAI's and Gemini's wire formats.
 
 It checks each request and builds each reply with the SDKs' own types, and answers by looking at
-the pixels inside the marks, in the world of tests/scripted.py.
+the pixels inside the marks, in the world of scripted.py.
 """
 
 import base64
@@ -34,6 +34,9 @@ class Call:
     pictures: list
     schema: dict
     longest_reply: int | None
+    instructions: str
+    effort: str | None
+    body: dict
     time: float = field(default_factory=time.monotonic)
 
     @property
@@ -57,6 +60,8 @@ class Fault:
     finish: str = "stop"
     rows: object = None
     text: str | None = None
+    body: dict | None = None
+    """The whole reply, as it is sent."""
 
 
 def decode_picture(jpeg):
@@ -67,7 +72,8 @@ def decode_picture(jpeg):
 def read_openai(path, headers, body):
     assert path == "/v1/chat/completions"
     # Iterables in these types are validated only as they are walked.
-    (message,) = OPENAI_REQUEST.validate_python(body)["messages"]
+    system, message = OPENAI_REQUEST.validate_python(body)["messages"]
+    assert system["role"] == "system"
     parts = list(message["content"])
     assert body.keys() <= CompletionCreateParamsNonStreaming.__annotations__.keys()
     assert body["response_format"]["json_schema"]["strict"] and "temperature" not in body
@@ -83,6 +89,9 @@ def read_openai(path, headers, body):
         ],
         body["response_format"]["json_schema"]["schema"],
         body.get("max_completion_tokens"),
+        system["content"],
+        body.get("reasoning_effort"),
+        body,
     )
 
 
@@ -99,6 +108,9 @@ def read_gemini(path, headers, body):
         [decode_picture(p.inline_data.data) for p in content.parts if p.inline_data],
         config.response_json_schema,
         config.max_output_tokens,
+        body["systemInstruction"]["parts"][0]["text"],
+        config.thinking_config and config.thinking_config.thinking_level.value.lower(),
+        body,
     )
 
 
@@ -152,7 +164,8 @@ def find_objects(call):
 
 def things_in(call, item):
     place = item["look"][0]
-    picture, about = call.pictures[place["picture"] - 1], json.loads(call.texts[place["picture"]])
+    index = place["picture"] - 1
+    picture, about = call.pictures[index], json.loads(call.texts[index])
     grid = [_swapped(call, about["marks"][str(mark)]) for mark in place.get("marks", ())]
     sides = picture.shape[1::-1] * 2
     return [scripted.thing_in(picture, tuple(np.multiply(box, sides) / 1000)) for box in grid]
@@ -203,6 +216,8 @@ class Provider:
         self.closing.wait(60 if fault.hang else self.latency)
         with self.lock:
             self.under_way -= 1
+        if fault.body:
+            return fault.status, fault.headers, json.dumps(fault.body)
         if fault.status != 200:
             error = {"message": fault.message, "code": fault.status} | fault.details
             return fault.status, fault.headers, json.dumps({"error": error})
