@@ -52,7 +52,7 @@ class PlainPass:
         prompt = inputs["input_ids"]
         reply = prompt.new_tensor([tokens])
         if self._model.config.model_type in CONTINUED_ARCHITECTURES:
-            going_on = {"input_ids": reply, "past_key_values": deepcopy(state)}
+            going_on = {"input_ids": reply, "cache": deepcopy(state)}
             return self._forward(going_on, len(tokens))[0]
         # What else runs along the prompt says which tokens are pictures, and the reply has none.
         endings = {name: reply * 0 for name in inputs if name.endswith(("type_ids", "types"))}
@@ -67,4 +67,4 @@ class PlainPass:
         """The log-chances after each of the `last` tokens, and the model's cached state."""
         few = "logits_to_keep" in inspect.signature(self._model.forward).parameters
         output = self._model(**inputs, use_cache=True, **({"logits_to_keep": last} if few else {}))
-        return output.logits[0, -last:].float().log_softmax(-1), output.past_key_values
+        return output.logits[0, -last:].float().log_softmax(-1), output.get("cache")
