@@ -82,7 +82,7 @@ def _describe(probe: Probe, passes: Passes, tokenizer: Any) -> Reply:
 
 def _score(probes: list[Probe], passes: Passes, chat: Chat) -> Reply:
     """An option's chance is that of a reply which begins with one of its words."""
-    choices = {probe: _choices(probe) for probe in probes}
+    choices = {probe: choices_of(probe) for probe in probes}
     candidates = {
         (question, words): [(question, tokens) for w in words for tokens in chat.spellings(w)]
         for group in choices.values()
@@ -115,7 +115,7 @@ def _scores(probe: Probe, log_chances: list[list[float]]) -> dict[str, float]:
     return dict(zip(probe.options, (chances / chances.sum()).tolist(), strict=True))
 
 
-def _choices(probe: Probe) -> list[Choice]:
+def choices_of(probe: Probe) -> list[Choice]:
     def worded(template: str, question: str) -> str:
         return prompt(template, context=probe.context, question=question)
 
