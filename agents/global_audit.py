@@ -42,7 +42,7 @@ def _audit(
     """One probe for each keyframe, about all that it should show."""
     caption = _caption(memory, asker, method, sights[0][0].start)
     context = prompt("audit_context", caption=caption) if caption else ""
-    frames = {claim.id: sightings(memory, claim)[0].frame for claim, _ in sights}
+    frames = {claim.id: sightings(memory, claim, most=1)[0].frame for claim, _ in sights}
     by_frame: dict[int, set[str]] = {}
     for claim, sight in sights:
         by_frame.setdefault(frames[claim.id], set()).add(sight)

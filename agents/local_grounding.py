@@ -40,10 +40,10 @@ def _inquiry(memory: Memory, kit: Toolkit, claim: Claim) -> Inquiry | None:
 
 def _next_view(memory: Memory, claim: Claim) -> View | None:
     """A dispute gets a view that it has not had: another keyframe, or else the surroundings."""
-    seen = [sighting for sighting in sightings(memory, claim) if sighting.boxes]
+    taken = looks_taken(memory, claim, ROLE)
+    seen = [sighting for sighting in sightings(memory, claim, most=taken + 1) if sighting.boxes]
     keyframes = seen[:1] + [s for s in seen[1:] if memory.footage.is_keyframe(s.frame)]
     views = [View(s.frame, s.boxes, zoom) for zoom in ("close", "wide") for s in keyframes]
-    taken = looks_taken(memory, claim, ROLE)
     return views[taken] if taken < len(views) else None
 
 

@@ -58,7 +58,7 @@ def _plan(
         check = check_of(claim)
         if not check.needs_look(ROLE, memory, kit, claim):
             continue
-        anchor = sightings(memory, claim)[0]
+        anchor = sightings(memory, claim, most=1)[0]
         if anchor not in others and anchor.boxes and spent[anchor.frame] < budget:
             others[anchor] = _other_view(memory, copy, claim)
             spent[anchor.frame] += bool(others[anchor])

@@ -36,7 +36,7 @@ def worst_mistakes(runs: Sequence[Run], size: Size) -> list[Mistake]:
 
 def _shown(kind: str, run: Run, claim: Claim) -> Mistake:
     memory, session = run.verified, run.session
-    seen = sightings(memory, claim)[0]
+    seen = sightings(memory, claim, most=1)[0]
     frame = session.working_copy().frame(seen.frame)
     return Mistake(
         media=run.judge.case.media.name,

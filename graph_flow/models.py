@@ -13,19 +13,20 @@ from ..agents.method import Method
 from ..backends.asker import Asker
 from ..backends.cache import DiskCache
 from ..backends.gate import BudgetedDetector, BudgetedModel, Gate, Traffic
-from ..backends.hosted.client import Endpoint, HostedClient
+from ..backends.hosted.client import HostedClient
 from ..backends.hosted.detector import HostedDetector
+from ..backends.hosted.endpoint import Endpoint
 from ..backends.hosted.providers import PROVIDERS
 from ..backends.hosted.vision import HostedVisionModel
 from ..backends.local.detector import LocalDetector
 from ..backends.local.runtime import require_local_extra
-from ..backends.local.vision import LocalVisionModel
+from ..backends.local.vision import DEFAULT_MODEL, LocalVisionModel
 from ..backends.profiles import Profile, profile_of
 from ..backends.protocols import Detector, Models, VisionModel
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError
 from ..storage.store import Store
-from .settings import LOCAL_MODEL, Settings
+from .settings import Settings
 
 KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""
@@ -57,7 +58,7 @@ def with_own_models(settings: Settings, models: Models | None = None) -> Setting
         values["detector"] = OWN + models.detector.name
     for role in ("memory_constructor", *VERIFIERS):
         name = settings.local_model(role) or ""
-        if models.vision and (name == LOCAL_MODEL or name.startswith(OWN)):
+        if models.vision and (name == DEFAULT_MODEL or name.startswith(OWN)):
             apart = role in VERIFIERS and (settings.backend != "local" or given[role]["model"])
             (values[role] if apart else values)["model"] = OWN + models.vision.name
     if values == given:
@@ -74,7 +75,7 @@ def check_usable(settings: Settings, models: Models | None = None) -> None:
         for name, given in zip(local, (models.vision, models.detector), strict=True):
             if name and not _own(name, given):
                 require_local_extra()
-        if (endpoint := _endpoint(settings, role)) and (problem := endpoint.key_problem()):
+        if (endpoint := _endpoint(settings, role)) and (problem := endpoint.problem()):
             raise InputError(problem)
 
 
@@ -89,9 +90,11 @@ def models_for(
     model: VisionModel
     if endpoint := _endpoint(settings, role):
         client = HostedClient(endpoint, settings.retries, gate)
-        model = HostedVisionModel(client, settings.questions_per_request)
+        model = HostedVisionModel(
+            client, settings.questions_per_request, settings.pictures_per_request
+        )
         if not settings.detector:
-            return model, HostedDetector(client)
+            return model, HostedDetector(client, settings.pixel_boxes)
     else:
         name = str(settings.local_model(role))
         model = _own(name, models.vision) or LocalVisionModel(
@@ -145,7 +148,7 @@ def _endpoint(settings: Settings, role: str) -> Endpoint | None:
     choice = settings.choice_for(role)
     if choice is None or choice.backend not in PROVIDERS:
         return None
-    limits = settings.timeout, settings.max_reply_tokens
+    limits = settings.timeout, settings.max_reply_tokens, settings.reasoning_effort
     return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), *limits)
 
 

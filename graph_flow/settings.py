@@ -17,15 +17,16 @@ from pydantic import (
 
 from ..agents.fusion.fitted import Profiles, method_for
 from ..agents.method import Method
-from ..backends.hosted.providers import PROVIDERS, without_keys
+from ..backends.hosted.providers import PROVIDERS, ReasoningEffort, without_keys
 from ..backends.local.detector import DEFAULT_DETECTOR
+from ..backends.local.vision import DEFAULT_MODEL
 from ..backends.profiles import Profile, profile_of
 from ..backends.protocols import Usage
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
 from ..memory.record import Json, Record
 
-LOCAL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+LOCAL_MODEL = DEFAULT_MODEL
 HOSTED_CALLS = 1000
 """The budget of a session that sets none."""
 
@@ -117,6 +118,17 @@ class Settings(Record):
     questions_per_request: int = Field(
         60, ge=1, le=500, description="Lower it for a hosted model with a small context."
     )
+    pictures_per_request: int = Field(
+        10, ge=1, le=100, description="Lower it for a hosted model with a small context."
+    )
+    reasoning_effort: Annotated[ReasoningEffort | None, BLANK, ANY_CASE] = Field(
+        None, description="How long a hosted model thinks. Empty: the model's own default."
+    )
+    pixel_boxes: Annotated[bool | None, BLANK] = Field(
+        None,
+        description="Ask a hosted model for boxes in pixels, not on a scale of 0 to 1000. "
+        "Empty: only Qwen2.5-VL.",
+    )
     max_reply_tokens: Annotated[Annotated[int, Field(ge=1)] | None, BLANK] = Field(
         None, description="Cut off a hosted model that rambles. Empty: the server's own limit."
     )
@@ -181,7 +193,7 @@ class Settings(Record):
 
     def local_model(self, role: str) -> str | None:
         choice = self.choice_for(role)
-        return (choice.model or LOCAL_MODEL) if choice and choice.backend == "local" else None
+        return (choice.model or DEFAULT_MODEL) if choice and choice.backend == "local" else None
 
     def local_detector(self, role: str) -> str | None:
         """None where the hosted model finds the objects itself, or there is no model."""

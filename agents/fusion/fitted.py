@@ -19,7 +19,10 @@ class Profiles(NamedTuple):
 def method_for(preset: str, profiles: Profiles, given: Json) -> Json:
     """The thresholds are those of the first verifier whose model has any."""
     fits = (p.presets[preset] for p in profiles.vision.values() if p and preset in p.presets)
-    return PRESETS[preset] | next(fits, {}) | {"weights": _weights(profiles)} | given
+    method = PRESETS[preset] | next(fits, {})
+    if method.get("fusion") != "votes":
+        method["weights"] = _weights(profiles)
+    return method | given
 
 
 def _weights(profiles: Profiles) -> Weights:

@@ -14,10 +14,10 @@ import av
 import numpy as np
 
 from impact_cycle.backends.local.detector import DEFAULT_DETECTOR
+from impact_cycle.backends.local.vision import DEFAULT_MODEL
 from impact_cycle.backends.profiles import Profile, profile_of
 from impact_cycle.backends.protocols import NONE_OF_THESE, Answer, Detection, Models, Reply, Usage
 from impact_cycle.graph_flow.models import use_models
-from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.memory.geometry import padded
 from impact_cycle.video.pictures import crop
 
@@ -131,7 +131,7 @@ class ScriptedModel:
 
     name = "scripted model"
     wording = ""
-    profile = profile_of(LOCAL_MODEL)
+    profile = profile_of(DEFAULT_MODEL)
 
     def __init__(self):
         self.unsure_of = set()

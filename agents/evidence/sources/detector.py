@@ -120,8 +120,8 @@ def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
     # Shown a monkey, a detector that knows none says "bear", and is sure of it.
     if not any(label in _meanings(memory.ontology, word, label) for word in words):
         return []
-    first, *others = sightings(memory, claim)
-    free = [s for s in others[: KEYFRAMES_HEARD - 1] if memory.footage.is_keyframe(s.frame)]
+    first, *others = sightings(memory, claim, most=KEYFRAMES_HEARD)
+    free = [s for s in others if memory.footage.is_keyframe(s.frame)]
     frames = []
     for s in [first] if memory.header.imported else [first, *free]:
         if s.boxes:
