@@ -36,7 +36,14 @@ for commands in (
 def main() -> None:
     try:
         app(prog_name="impact-cycle")
-    except (ImpactCycleError, OSError, sqlite3.Error) as error:
-        where = "the store cannot be used: " if isinstance(error, sqlite3.Error) else ""
-        print(f"error: {where}{' '.join(str(error).splitlines())}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+    except sqlite3.Error as error:
+        from ..workspace import explain_store_failure
+
+        _fail(explain_store_failure(error), 1)
+    except (ImpactCycleError, OSError) as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+
+
+def _fail(message: str, code: int) -> None:
+    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(code)

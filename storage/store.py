@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from glob import escape
 from pathlib import Path
@@ -22,7 +22,7 @@ from .address import postgres_url
 from .blob_table import fetch_blobs, keep_blobs
 from .database import Database, Lock, LockName, StoreError, select_among, storable
 from .migrations import bring_up_to_date
-from .sqlite import SqliteDatabase
+from .sqlite import FULL, SqliteDatabase
 
 SHORTEST_PREFIX = 4
 HEAD = "SELECT max(checkpoint_id) FROM checkpoints WHERE checkpoint_ns = '' AND thread_id = {}"
@@ -63,7 +63,11 @@ class Store:
     def __init__(self, location: str | Path | None = None) -> None:
         usual = os.environ.get("IMPACT_CYCLE_STORE") or user_data_path("impact-cycle")
         self.database = _open(str(location or usual))
-        bring_up_to_date(self.database)
+        try:
+            bring_up_to_date(self.database)
+        except sqlite3.Error as error:
+            assert isinstance(self.database, SqliteDatabase)
+            self.database.only_read_after(error)
         self.folder = self.database.folder
         self.cache = Path(os.environ.get("IMPACT_CYCLE_CACHE") or self.database.cache)
 
@@ -76,6 +80,10 @@ class Store:
         """Whether other machines may use it, and so whether it has a queue for workers."""
         return self.database.dialect == "postgres"
 
+    @property
+    def _sqlite(self) -> SqliteDatabase | None:
+        return self.database if isinstance(self.database, SqliteDatabase) else None
+
     def require_shared(self) -> None:
         if not self.shared:
             raise InputError(
@@ -84,6 +92,8 @@ class Store:
             )
 
     def _require_writable(self) -> None:
+        if self.database.read_only and self._sqlite and self._sqlite.full:
+            raise ImpactCycleError(f"the store {self.database.name} cannot be written to: {FULL}")
         if self.database.read_only:
             raise ImpactCycleError(
                 f"the store {self.database.name} is read-only: to change it, copy it to a place "
@@ -204,12 +214,11 @@ class Store:
     def delete(self, session: str) -> None:
         if self.is_working(session):
             raise ConflictError(f"session {session} is running: stop it first")
-        with self.exclusive(session):
+        with self._sqlite.making_room() if self._sqlite else nullcontext(), self.exclusive(session):
             self._delete(session)
 
     def _delete(self, session: str) -> None:
-        with self.checkpointer() as checkpointer:
-            checkpointer.delete_thread(session)
+        """The files go first, which on a full disk makes the room that the database needs."""
         copy = self.working_copy(session)
         # A killed ingest leaves a part of one.
         for path in [
@@ -217,6 +226,8 @@ class Store:
             *copy.parent.glob(f".{escape(copy.stem)}*"),
         ]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        with self.checkpointer() as checkpointer:
+            checkpointer.delete_thread(session)
         for table in ("blobs", "usage", "summaries", "loans", "successors"):
             self.execute(f"DELETE FROM {table} WHERE session = ?", session)
         self.execute("DELETE FROM sessions WHERE id = ?", session)

@@ -15,6 +15,7 @@ _HOMES = {
     "..graph_flow.settings_sources": ["change_settings", "load_settings"],
     "..storage.address": ["without_password"],
     "..storage.database": ["StoreError"],
+    "..storage.sqlite": ["explain_store_failure"],
     "..storage.store": ["short_id"],
     ".batch": ["Batch", "Outcome", "Prospect"],
     ".conflicts": ["Seen"],
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from ..graph_flow.settings_sources import load_settings as load_settings
     from ..storage.address import without_password as without_password
     from ..storage.database import StoreError as StoreError
+    from ..storage.sqlite import explain_store_failure as explain_store_failure
     from ..storage.store import short_id as short_id
     from .batch import Batch as Batch
     from .batch import Outcome as Outcome

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..backends.asker import Progress
+from ..backends.protocols import Models
 from ..formats.folders import survey
 from ..formats.ontology_file import choose_ontology
 from ..graph_flow.models import check_usable
@@ -17,7 +18,7 @@ from ..graph_flow.settings_sources import change_settings, load_settings
 from ..memory.errors import InputError
 from ..memory.record import Record
 from ..storage.database import StoreError, storable
-from ..storage.store import Store
+from ..storage.store import SessionRow, Store
 from ..video.container import printable
 from . import refusals
 from .batch_plan import Plan, Planner
@@ -85,9 +86,11 @@ class Batch:
         config: Path | None,
         flags: Mapping[str, Any],
         progress: Progress = silent,
+        models: Models | None = None,
     ) -> None:
         """Whatever would fail every file is refused here."""
         self._store, self._progress, self._changes = store, progress, (config, flags)
+        self._models = models
         self._settings = _portable(load_settings(config, flags))
         choose_ontology(self._settings.ontology, None)
         self._folder = folder.expanduser().absolute()
@@ -171,9 +174,12 @@ class Batch:
         if not self._store.database.read_only:
             refusals.note(self._store, entry.video, _cause(entry, error))
 
+    def _session(self, id: str | SessionRow) -> Session:
+        return Session(id, self._store, progress=self._progress, models=self._models)
+
     def _opened(self, plan: Plan) -> Session | None:
         """The plan's session, if it has read its video."""
-        session = plan.known and Session(plan.known, self._store, progress=self._progress)
+        session = plan.known and self._session(plan.known)
         return session if session and session.memory.opened else None
 
     def _prepare(self, entry: Entry, plan: Plan) -> Session | None:
@@ -191,13 +197,13 @@ class Batch:
             self._refuse(entry, explain(error))
             return None
         entry.action = "started"
-        return Session(plan.session, store, progress=self._progress)
+        return self._session(plan.session)
 
     def run(self, on_each: Callable[[Outcome], None] = lambda outcome: None) -> None:
         """In one process, which loads the models once."""
         to_do, failures = self._begin(), Failures()
         if to_do:
-            check_usable(self._settings)
+            check_usable(self._settings, self._models)
         for done, (entry, plan) in enumerate(to_do):
             self._progress("Videos", done, len(to_do))
             if self._store.is_working(plan.session):  # Another batch has got there first.

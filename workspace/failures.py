@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 
 from ..memory.errors import BackendError, ImpactCycleError, InputError
@@ -41,8 +40,6 @@ def failure_of(session: Session) -> Exception | None:
     except Exception as error:
         if not isinstance(error, ImpactCycleError | OSError | sqlite3.Error):
             logging.getLogger(__name__).exception("the agents failed on %s", session.id)
-        with suppress(sqlite3.Error):
-            session.store.set_error(session.id, explain(error))
         return error
     return None
 

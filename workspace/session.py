@@ -5,6 +5,7 @@ from typing import Self
 from uuid import uuid4
 
 from ..backends.asker import Asker, Progress
+from ..backends.protocols import Models
 from ..graph_flow.edit_operations import parse_edit
 from ..graph_flow.edits import Answer, Edit, Verify
 from ..graph_flow.nodes import Nodes, open_copy, silent
@@ -31,19 +32,20 @@ from .summaries import Summary
 StoreLike = Store | str | Path | None
 
 
-def as_store(store: StoreLike) -> Store:
-    return store if isinstance(store, Store) else Store(store)
-
-
 class Session:
     """A stored session. Any number of these, in any number of processes, may be open at once."""
 
     def __init__(
-        self, id: str | SessionRow, store: StoreLike = None, *, progress: Progress = silent
+        self,
+        id: str | SessionRow,
+        store: StoreLike = None,
+        *,
+        progress: Progress = silent,
+        models: Models | None = None,
     ) -> None:
-        self.store = as_store(store)
+        self.store = Store.at(store)
         self.id = (self.store.find(id) if isinstance(id, str) else id).id
-        self._nodes = Nodes(self.store, progress)
+        self._nodes = Nodes(self.store, progress, models)
         self._runner = Runner(self.id, self._nodes)
 
     @classmethod
@@ -55,21 +57,22 @@ class Session:
         settings: Settings | None = None,
         store: StoreLike = None,
         progress: Progress = silent,
+        models: Models | None = None,
     ) -> Self:
         """Make a session without running it. `resume` then does the work."""
-        store, id = as_store(store), str(uuid4())
+        store, id = Store.at(store), str(uuid4())
         request = {
             "video": str(Path(video).expanduser().absolute()),
             "graph": str(Path(graph).expanduser().absolute()) if graph else None,
             "settings": (settings or Settings()).to_json(),
         }
         store.register(id, request)
-        return cls(id, store, progress=progress)
+        return cls(id, store, progress=progress, models=models)
 
     @classmethod
     def all(cls, store: StoreLike = None) -> list[Self]:
         """The newest first."""
-        store = as_store(store)
+        store = Store.at(store)
         return [cls(row, store) for row in store.sessions()]
 
     def run(self) -> Status:

@@ -17,6 +17,7 @@ from ..storage.store import HEAD, Store
 
 LEADING = 20
 GAVE_UP = "nothing is settled: the agents decided no claim, and found none worth a question"
+NOBODY_LOOKED = "the backend is none and there are no annotations, so nothing looked for objects"
 SESSIONS_HEAD = f"coalesce(({HEAD.format('sessions.id')}), '')"
 WITH_SUMMARIES = "sessions LEFT JOIN summaries ON summaries.session = sessions.id"
 
@@ -49,14 +50,19 @@ def summarise(memory: Memory) -> Summary:
     claims, unfinished = memory.status_counts(), memory.unfinished
     unsettled = not unfinished and claims["unverified"] == len(memory.claims)
     set_back = unsettled and _was_set_back(memory)
-    warnings = memory.header.warnings if memory.opened else ()
+    warnings = list(memory.header.warnings) if memory.opened else []
+    if unsettled and not set_back:
+        if memory.claims:
+            warnings.append(GAVE_UP)
+        elif memory.header.settings["backend"] == "none" and not memory.header.imported:
+            warnings.append(NOBODY_LOOKED)
     return Summary(
         revision=memory.revision,
         claims=claims,
         questions=len(queue(memory)),
         expected_errors=expected_errors(memory),
         spot_check=spot_check(memory),
-        warnings=(*warnings, GAVE_UP) if unsettled and memory.claims and not set_back else warnings,
+        warnings=tuple(warnings),
         unfinished=unfinished,
         set_back=set_back,
         leading=tuple(ranked(memory, LEADING)),

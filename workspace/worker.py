@@ -15,6 +15,7 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Status as JobStatus
 from psycopg import OperationalError
 
+from ..backends.protocols import Models
 from ..formats.annotations import parsing_once
 from ..graph_flow.models import check_usable
 from ..memory.errors import ImpactCycleError, InputError
@@ -42,8 +43,10 @@ def _unless_the_database_is_away(loop: asyncio.AbstractEventLoop, context: dict[
 
 
 class Worker:
-    def __init__(self, store: Store, tell: Callable[[str], None]) -> None:
-        self._store, self._tell = store, tell
+    def __init__(
+        self, store: Store, tell: Callable[[str], None], models: Models | None = None
+    ) -> None:
+        self._store, self._tell, self._models = store, tell, models
         self._app = worker_app(store)
         retry = RetryStrategy(
             max_attempts=MOST_ATTEMPTS, linear_wait=1, retry_exceptions=[StoreError, Unfit]
@@ -69,14 +72,14 @@ class Worker:
 
     def _finish(self, id: str) -> None:
         try:
-            session = Session(id, self._store)
+            session = Session(id, self._store, models=self._models)
         except InputError:  # It was deleted while it waited.
             return
         if not session.summary().unfinished:
             return
         name = f"{short_id(id)} {session.status().video}"
         try:
-            check_usable(session.settings)
+            check_usable(session.settings, self._models)
         except InputError as error:
             self._fault = InputError(f"this worker cannot run {name}: {error}")
             raise Unfit from error

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..backends.asker import Progress
+from ..backends.protocols import Models
 from ..formats.annotations import parsing_once
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
+from ..storage.store import SessionRow, Store
 from . import loans, refusals
 from .background import Background
 from .batch import Batch
@@ -18,7 +20,7 @@ from .listing import VideoNames, matching, statuses
 from .loans import Asked
 from .one_queue import OneQueue, OpenQuestions
 from .refusals import Refusal
-from .session import Session, StoreLike, as_store
+from .session import Session, StoreLike
 from .status import Status
 
 if TYPE_CHECKING:
@@ -31,9 +33,14 @@ class Workspace:
     """Any number of these, in any number of processes, may be open on one store."""
 
     def __init__(
-        self, store: StoreLike = None, *, cache: Path | None = None, progress: Progress = silent
+        self,
+        store: StoreLike = None,
+        *,
+        cache: Path | None = None,
+        progress: Progress = silent,
+        models: Models | None = None,
     ) -> None:
-        self._store, self._progress = as_store(store), progress
+        self._store, self._progress, self._models = Store.at(store), progress, models
         if cache:
             self._store.cache = cache
         self.name, self.shared = self._store.database.name, self._store.shared
@@ -59,7 +66,11 @@ class Workspace:
         return self._kept_open(self._store.find(id).id)
 
     def _open(self, id: str) -> Session:
-        return Session(id, self._store, progress=partial(self._note_progress, id))
+        return self._session_of(self._store.find(id))
+
+    def _session_of(self, row: SessionRow) -> Session:
+        progress = partial(self._note_progress, row.id)
+        return Session(row, self._store, progress=progress, models=self._models)
 
     def _note_progress(self, id: str, task: str, done: float, total: float | None) -> None:
         self.background.note_progress(id, task, done, total)
@@ -68,7 +79,7 @@ class Workspace:
     def sessions(self, search: str = "", limit: int | None = None) -> list[Session]:
         """The newest first. `search` is a part of the video's name, or of the id."""
         rows = matching(self._store, search, limit)
-        return [Session(row, self._store, progress=self._progress) for row in rows]
+        return [self._session_of(row) for row in rows]
 
     def statuses(self, search: str = "", limit: int | None = None) -> list[Status]:
         """Of the same sessions. It reads only the memories that have changed since last time."""
@@ -124,7 +135,15 @@ class Workspace:
         changes = settings.to_json() if isinstance(settings, Settings) else settings or {}
         annotations = Path(graphs) if graphs else None
         with parsing_once():
-            yield Batch(Path(folder), annotations, self._store, config, changes, self._progress)
+            yield Batch(
+                Path(folder),
+                annotations,
+                self._store,
+                config,
+                changes,
+                self._progress,
+                self._models,
+            )
 
     def refusals(self) -> list[Refusal]:
         """The files that a batch could not take, and that no later one has taken."""
@@ -138,7 +157,7 @@ class Workspace:
         self._store.require_shared()
         from .worker import Worker  # It needs the `postgres` extra.
 
-        return Worker(self._store, tell)
+        return Worker(self._store, tell, self._models)
 
     def export(self, sessions: Sequence[str] | None = None, format: str = "json") -> ManyExports:
         """Of these sessions, or of all, the oldest first."""

@@ -55,7 +55,7 @@ def test_an_empty_video_stays_done_when_an_edit_is_undone(start):
         {"op": "add_entity", "label": "dog", "boxes": [{"frame": 0, "box": [1, 1, 9, 9]}]}
     )
     status = session.apply(edits.Undo())
-    assert (status.state, status.warnings) == ("done", session.memory.header.warnings)
+    assert (status.state, "nothing looked for objects" in status.warnings[-1]) == ("done", True)
 
 
 def test_a_run_that_settles_nothing_says_so(cli, world, start):

@@ -3,8 +3,9 @@
 import pytest
 
 from impact_cycle import InputError, Session, Settings, Workspace
+from impact_cycle.backends.protocols import Models
 from tests.support.data_sets import write_streets
-from tests.support.scripted import street_graph, write_json
+from tests.support.scripted import ScriptedDetector, ScriptedModel, street_graph, write_json
 
 
 @pytest.fixture
@@ -109,3 +110,14 @@ def test_a_batch_says_what_another_process_has_not_finished(cli, videos):
     session = Session.create(video, settings=Settings(backend="none"))
     with session.store.lock(session.id, "work"):
         assert "1 of 1 files are not finished" in cli("batch", videos, "--json").err
+
+
+def test_the_users_own_models_do_a_sessions_and_a_batchs_work(street_video, videos):
+    models = Models(vision=ScriptedModel(), detector=ScriptedDetector())
+    write_streets(videos, 1, frames=10)
+    workspace = Workspace(models=models)
+    with workspace.batch(videos) as batch:
+        batch.run()
+    Session.create(street_video, models=models).run()
+    found = [{entity.label for entity in s.graph().entities} for s in workspace.sessions()]
+    assert [labels >= {"person", "bicycle"} for labels in found] == [True, True]
