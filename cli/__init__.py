@@ -3,6 +3,7 @@
 Each imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import logging
 import sqlite3
 import sys
 from importlib import import_module
@@ -34,6 +35,9 @@ for commands in (
 
 
 def main() -> None:
+    # When agents fail side by side, LangGraph may try to store the second's error after it has
+    # shut down, and logs a traceback for that. The failure itself is told below.
+    logging.getLogger("concurrent.futures").disabled = True
     try:
         app(prog_name="impact-cycle")
     except sqlite3.Error as error:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ..agents.common.batch import window_of
 from ..backends.asker import FRAMES_AT_ONCE, Progress
-from ..backends.hosted.request import PICTURES_PER_REQUEST
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..graph_flow.first_write import open_session
@@ -83,7 +82,7 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     if "temporal_consistency" in method.verifiers:
         dialogues = min(claims / CLAIMS_A_SUBJECT, method.temporal_probes * keyframes)
         # A dialogue shows two frames, and they fill a request before its questions do.
-        room = settings.questions_per_request / PICTURES_PER_REQUEST
+        room = settings.questions_per_request / settings.pictures_per_request
         for share in (1, DISPUTED):
             shown = dialogues * share
             costs.append(_asking(settings, "temporal_consistency", shown, shown * room, CROP))
