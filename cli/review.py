@@ -38,10 +38,10 @@ def review(
 
     from ..review.app import create_app, listen, server_for
     from ..review.guard import is_loopback, token_for
-    from ..storage.store import Store
+    from ..workspace import Workspace
 
-    opened, token = Store(store), token_for(host, token)
-    place = f"#/{quote(opened.find(session).id, safe='')}" if session else ""
+    opened, token = Workspace(store), token_for(host, token)
+    place = f"#/{quote(opened.session(session).id, safe='')}" if session else ""
     listener = listen(host, port)
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     address = f"{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"

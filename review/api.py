@@ -1,81 +1,28 @@
-"""The HTTP API. Each route is a thin call on `Session`."""
+"""The routes of one session. Each is a thin call on `Session`."""
 
-import json
-import pathlib
-from contextlib import suppress
-from io import BytesIO
 from typing import Annotated
-from urllib.parse import quote
-from zipfile import ZipFile
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
-from fastapi.responses import FileResponse
+from fastapi import APIRouter, Query, Request
 from pydantic import ConfigDict, Field
 
-from ..graph_flow.edit_operations import supervisor_name
-from ..graph_flow.edits import Correction, Undo
 from ..memory.answering import Recollection
-from ..memory.errors import InputError
-from ..memory.operations.base import require_frame
 from ..memory.record import Record
-from ..memory.state import Memory
-from ..storage.store import short_id
-from ..video.pictures import to_jpeg
-from ..video.reader import open_source
-from ..workspace.conflicts import Seen
-from ..workspace.export import FORMATS
-from ..workspace.session import Session
-from ..workspace.status import Status
-from .cards import Card, Cards, card_for, next_cards
-from .desk import Desk
-from .history import Step, step_at, steps, undoable_step
+from ..workspace import FORMATS, Seen, Session, Status, Step, edits
+from .boxes import BoxWindow, box_window
+from .cards import Card, Cards, card_for, label_claim_of
+from .parameters import TheMemory, TheSession, TheWorkspace
+from .reviewer import default_name
 from .scene import Scene, Setting, film_of, scene_of
+from .search import Found, search_claims
+from .values import Value, Vocabulary, values_for
 
 router = APIRouter(prefix="/api/sessions")
-KEPT = {"Cache-Control": "private, max-age=86400"}
-THUMBNAIL_WIDTH = 224
-
-
-def the_desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
-
-
-TheDesk = Annotated[Desk, Depends(the_desk)]
-
-
-def the_session(session: str, desk: TheDesk) -> Session:
-    try:
-        return desk.session(session)
-    except InputError as error:
-        raise HTTPException(404, f"there is no session {session!r}") from error
-
-
-TheSession = Annotated[Session, Depends(the_session)]
-
-
-def the_memory(session: TheSession) -> Memory:
-    if not (memory := session.memory).opened:
-        raise InputError("the session has not read its video yet")
-    return memory
-
-
-TheMemory = Annotated[Memory, Depends(the_memory)]
-
-
-def the_copy(session: str, desk: TheDesk) -> pathlib.Path:
-    """No path ever comes from the request. It opens no session, which would close another."""
-    with suppress(InputError):
-        if (path := desk.store.working_copy(desk.store.find(session).id)).is_file():
-            return path
-    raise HTTPException(404, f"there is no working copy of a session {session!r}")
-
-
-TheCopy = Annotated[pathlib.Path, Depends(the_copy)]
 
 
 class Overview(Record):
     status: Status
+    name: str
+    """The video's, with as many folders as tell it from the store's other videos."""
     activity: str | None
     """What the agents are doing, if this server runs them."""
     checking: int
@@ -89,7 +36,7 @@ class Overview(Record):
 class Submission(Record):
     model_config = ConfigDict(extra="forbid")
 
-    edit: Annotated[Correction, Field(discriminator="op")]
+    edit: Annotated[edits.Correction, Field(discriminator="op")]
     seen: Seen
     supervisor: str | None = Field(None, max_length=100)
 
@@ -97,35 +44,51 @@ class Submission(Record):
 class Receipt(Record):
     step: Step
     undone: Step | None
+    about: str | None
+    """The entity or the relation of the step's claim."""
+    label_claim: str | None
+    """That entity's."""
 
 
 @router.get("/{session}")
-def overview(request: Request, session: TheSession, desk: TheDesk) -> Overview:
+def overview(request: Request, session: TheSession, workspace: TheWorkspace) -> Overview:
     """Poll this, and read the rest again when its revision moves."""
-    status, memory = desk.status(session.id), session.memory
+    status = workspace.status(session.id)
     return Overview(
         status=status,
-        activity=desk.activity.get(session.id),
-        checking=len(memory.due_claims()),
-        undo=undoable_step(memory),
-        supervisor=supervisor_name(request.app.state.supervisor).removeprefix("human:"),
+        name=workspace.names().get(session.id, status.video),
+        activity=workspace.background.activity(session.id),
+        checking=len(session.memory.due_claims()),
+        undo=session.undoable(),
+        supervisor=default_name(request),
     )
 
 
 @router.get("/{session}/setting")
-def setting(memory: TheMemory) -> Setting:
-    return Setting(film=film_of(memory), ontology=memory.ontology, formats=tuple(FORMATS))
+def setting(session: TheSession, memory: TheMemory) -> Setting:
+    film = film_of(memory, session.working_copy().why_not_exact())
+    return Setting(film=film, ontology=memory.ontology, formats=tuple(FORMATS))
 
 
 @router.get("/{session}/questions")
 def questions(
+    session: TheSession,
     memory: TheMemory,
+    workspace: TheWorkspace,
     limit: Annotated[int, Query(ge=1, le=200)] = 12,
     first: Annotated[str | None, Query(description="A claim to put first, if it is open.")] = None,
     skipped: Annotated[tuple[str, ...], Query(description="Claims to put last.")] = (),
 ) -> Cards:
     """The open questions, the most useful first."""
-    return next_cards(memory, limit, first, skipped)
+    found = workspace.queue(
+        limit,
+        first=(session.id, first) if first else None,
+        skipped=[(session.id, key) for key in skipped],
+        session=session.id,
+    )
+    claims = (memory.claims[key] for _, key in found.first if key in memory.claims)
+    cards = tuple(card_for(memory, claim) for claim in claims)
+    return Cards(revision=memory.revision, total=found.total, cards=cards)
 
 
 @router.get("/{session}/claim")
@@ -139,8 +102,37 @@ def ask(session: TheSession, question: str) -> Recollection:
 
 
 @router.get("/{session}/scene")
-def scene(memory: TheMemory) -> Scene:
-    return scene_of(memory)
+def scene(
+    memory: TheMemory,
+    boxes: Annotated[bool, Query(description="Without them, read `/boxes` as needed.")] = True,
+) -> Scene:
+    return scene_of(memory, boxes)
+
+
+@router.get("/{session}/boxes")
+def boxes(
+    memory: TheMemory,
+    start: Annotated[int, Query(ge=0)],
+    frames: Annotated[int, Query(ge=1, le=256)] = 1,
+) -> BoxWindow:
+    """The boxes that an export would hold on some frames, and those of rejected entities."""
+    return box_window(memory, start, start + frames - 1)
+
+
+@router.get("/{session}/search")
+def search(memory: TheMemory, text: Annotated[str, Query(max_length=500)]) -> Found:
+    return search_claims(memory, text)
+
+
+@router.get("/{session}/values")
+def values(
+    memory: TheMemory,
+    of: Vocabulary = "labels",
+    attribute: Annotated[str | None, Query(description="Instead: this attribute's.")] = None,
+    claim: Annotated[str | None, Query(description="Instead: this claim's.")] = None,
+) -> list[Value]:
+    """What the ontology offers, with the other words for each."""
+    return values_for(memory, of, attribute, claim)
 
 
 @router.get("/{session}/history")
@@ -152,66 +144,36 @@ def history(
     decisions_only: bool = False,
 ) -> list[Step]:
     """The newest first."""
-    return steps(session.memory, limit, before, claim, decisions_only)
+    return session.history(limit, before, claim, decisions_only)
 
 
 @router.post("/{session}/edits", responses={409: {"description": "The view was stale."}})
-def edit(request: Request, session: TheSession, desk: TheDesk, sent: Submission) -> Receipt:
+def edit(
+    request: Request, session: TheSession, workspace: TheWorkspace, sent: Submission
+) -> Receipt:
     """Store an edit. The answer comes at once; re-verification runs behind."""
-    undone = undoable_step(session.memory) if isinstance(sent.edit, Undo) else None
-    supervisor = sent.supervisor or request.app.state.supervisor
+    undone = _undone_by(session, sent.edit)
+    supervisor = sent.supervisor or default_name(request)
     revision = session.record(sent.edit, supervisor=supervisor, seen=sent.seen)
-    if session.memory.unfinished:
-        desk.work_on(session)
-    return Receipt(step=step_at(session.memory, revision), undone=undone)
+    memory, step = session.memory, session.step(revision)
+    if memory.unfinished:
+        workspace.background.resume(session)
+    main = memory.claims.get(step.claim or "")
+    return Receipt(
+        step=step,
+        undone=undone,
+        about=main.about if main else None,
+        label_claim=label_claim_of(memory, main) if main else None,
+    )
+
+
+def _undone_by(session: Session, edit: edits.Correction) -> Step | None:
+    """Read before it is made, while all that it names is still there."""
+    return session.undoable() if isinstance(edit, edits.Undo) else None
 
 
 @router.post("/{session}/resume")
-def resume(session: TheSession, desk: TheDesk) -> Status:
+def resume(session: TheSession, workspace: TheWorkspace) -> Status:
     """Let the agents go on with a session that was stopped or that failed."""
-    desk.work_on(session)
-    return desk.status(session.id)
-
-
-@router.get("/{session}/video", response_class=FileResponse)
-def video(copy: TheCopy) -> FileResponse:
-    """The working copy."""
-    return FileResponse(copy, media_type="video/mp4", headers=KEPT)
-
-
-@router.get("/{session}/thumbnail", response_class=Response)
-def thumbnail(copy: TheCopy) -> Response:
-    """A small JPEG of the first frame. It reads no memory, since a list shows dozens."""
-    with open_source(copy) as source:
-        first = next(source.frames())
-        width, height = first.size
-        picture = first.upright(THUMBNAIL_WIDTH, max(THUMBNAIL_WIDTH * height // width, 1))
-    return Response(to_jpeg(picture), media_type="image/jpeg", headers=KEPT)
-
-
-@router.get("/{session}/frames/{number}", response_class=Response)
-def frame(
-    session: TheSession, memory: TheMemory, desk: TheDesk, number: Annotated[int, Path(ge=0)]
-) -> Response:
-    """A JPEG of this frame, or of the nearest that the working copy holds."""
-    require_frame(memory, number)
-    picture = to_jpeg(desk.working_copy(session.id).frame(number))
-    return Response(picture, media_type="image/jpeg", headers=KEPT)
-
-
-@router.get("/{session}/export", response_class=Response)
-def export(session: TheSession, format: str = "json") -> Response:
-    """One file, or a zip of several. `X-Left-Out` lists what the format cannot hold."""
-    exported = session.export(format)
-    if len(exported.files) == 1:
-        ((name, content),) = exported.files.items()
-    else:
-        with ZipFile(buffer := BytesIO(), "w") as archive:
-            for name, content in exported.files.items():
-                archive.writestr(name, content)
-        name, content = f"{short_id(session.id)}-{format}.zip", buffer.getvalue()
-    headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
-        "X-Left-Out": json.dumps(exported.left_out),
-    }
-    return Response(content, media_type="application/octet-stream", headers=headers)
+    workspace.background.resume(session)
+    return workspace.status(session.id)

@@ -6,15 +6,19 @@ from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from ..memory.errors import InputError
+from .problems import problem
 
 SHORTEST_TOKEN = 16
 LARGEST_BODY = 1_000_000
+OPEN_TO_ALL = ("/main.css", "/icon.svg")
+"""What the page that asks for the token is drawn with."""
 HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -34,10 +38,6 @@ def token_for(host: str, given: str | None) -> str | None:
     if given and len(given) < SHORTEST_TOKEN:
         raise InputError(f"the token needs at least {SHORTEST_TOKEN} characters")
     return given or (None if is_loopback(host) else secrets.token_urlsafe(24))
-
-
-def problem(status: int, detail: str) -> JSONResponse:
-    return JSONResponse({"detail": detail}, status)
 
 
 def _digest(token: str) -> str:
@@ -61,19 +61,19 @@ class Guard:
         name, _, port = host.rpartition(":")
         # A site can point its own name at this machine. With a token, that gains it nothing.
         if not self._digest and not is_loopback(name if port.isdigit() else host):
-            return problem(403, "without a token, the page answers only as localhost")
+            return problem(request, 403, "without a token, the page answers only as localhost")
         if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
-            return problem(403, "requests from other sites are refused")
+            return problem(request, 403, "requests from other sites are refused")
         if request.method == "POST":
             length = request.headers.get("content-length", "0")
             if "transfer-encoding" in request.headers or not length.isdigit():
-                return problem(411, "the request must state its length")
+                return problem(request, 411, "the request must state its length")
             if int(length) > LARGEST_BODY:
-                return problem(413, f"a request may have at most {LARGEST_BODY} bytes")
+                return problem(request, 413, f"a request may have at most {LARGEST_BODY} bytes")
         return None
 
     def _ask_for_token(self, request: Request) -> Response | None:
-        if self._digest is None:
+        if self._digest is None or request.url.path in OPEN_TO_ALL:
             return None
         # Cookies are shared between ports, so each server names its own.
         cookie = f"impact-cycle-{_digest(self._digest)[:8]}"
@@ -85,7 +85,9 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._fits(request.cookies.get(cookie, "")) or self._fits(_digest(bearer)):
             return None
-        return problem(401, "open the address that `impact-cycle review` printed, with its token")
+        cause = "that token is wrong" if "token" in request.query_params else "a token is needed"
+        how = "open the address that `impact-cycle review` printed, with its token"
+        return problem(request, 401, f"{cause}: {how}")
 
     def _fits(self, digest: str) -> bool:
         return secrets.compare_digest(digest.encode(), str(self._digest).encode())

@@ -1,30 +1,38 @@
 """The whole memory, in the shape in which the page draws it."""
 
-from ..memory.claims import ClaimType, Status
+from ..memory.claims import Claim, Status
 from ..memory.footage import Segment
+from ..memory.kinds import SightedKind, kind_of
 from ..memory.ontology import Ontology
 from ..memory.questions import statement
 from ..memory.record import Record
-from ..memory.scene import Link
+from ..memory.sampling import Span, sampling_of
+from ..memory.scene import FrameBox, Link
 from ..memory.state import Memory
+from .cards import corrected_through
+
+DOUBT_FIRST: tuple[Status, ...] = ("escalated", "unverified", "accepted", "rejected")
 
 
 class Film(Record):
-    """The working copy, whose frames are the only ones that can be shown."""
-
     width: int
     height: int
     frames: int
+    clock: tuple[tuple[int, float], ...]
+    """[frame, seconds] wherever the frame rate changes. Time is linear in between."""
     samples: tuple[int, ...]
+    """The frames that the working copy holds, which is what plays."""
     times: tuple[float, ...]
     """The seconds of each sample."""
     segments: tuple[Segment, ...]
     keyframes: tuple[int, ...]
+    why_not_exact: str | None
+    """Set if only the samples can be shown."""
 
 
 class ClaimRow(Record):
     id: str
-    type: ClaimType
+    type: str
     about: str
     name: str | None
     value: str
@@ -32,6 +40,11 @@ class ClaimRow(Record):
     status: Status
     locked: bool
     checking: bool
+    subjects: tuple[str, ...]
+    corrects: str | None
+    """The claim that gets another value when this one is corrected."""
+    frames: Span | None
+    """For a claim about only some frames of its subjects' tracks."""
 
 
 class EntityRow(Record):
@@ -39,6 +52,13 @@ class EntityRow(Record):
     label: str
     boxes: list[tuple[int, float, float, float, float]]
     """frame, x1, y1, x2, y2"""
+    runs: list[Span]
+    """The frames on which an export holds a box of it, given or filled in."""
+    portrait: FrameBox | None
+    status: Status
+    """Of its existence or its label, whichever is more in doubt."""
+    existence: str
+    """The id of that claim."""
 
 
 class Scene(Record):
@@ -58,32 +78,50 @@ class Setting(Record):
     formats: tuple[str, ...]
 
 
-def film_of(memory: Memory) -> Film:
+def film_of(memory: Memory, why_not_exact: str | None) -> Film:
     footage = memory.footage
-    return Film(**dict(footage), times=tuple(map(footage.time_of, footage.samples)))
+    times = tuple(map(footage.time_of, footage.samples))
+    return Film(**dict(footage), times=times, why_not_exact=why_not_exact)
 
 
-def scene_of(memory: Memory) -> Scene:
+def scene_of(memory: Memory, with_boxes: bool = True) -> Scene:
+    sampling = sampling_of(memory)
     return Scene(
         revision=memory.revision,
         entities=tuple(
             EntityRow(
                 id=key,
                 label=memory.label_of(key),
-                boxes=[(seen.frame, *seen.box) for seen in track.boxes],
+                boxes=track.boxes.rows.tolist() if with_boxes else [],
+                runs=sampling.held_spans(track.boxes.frames),
+                portrait=track.boxes[len(track.boxes) // 2] if track.boxes else None,
+                status=_status_of(memory, key),
+                existence=memory.claim_of("exist", key).id,
             )
             for key, track in memory.entities.items()
         ),
         relations=tuple(memory.relations.values()),
-        claims=tuple(
-            ClaimRow.model_validate(
-                dict(claim)
-                | {
-                    "statement": statement(memory, claim),
-                    "status": memory.status_of(claim),
-                    "checking": claim.due > 0 and not memory.is_retired(claim),
-                }
-            )
-            for claim in memory.claims.values()
-        ),
+        claims=tuple(_claim_row(memory, claim) for claim in memory.claims.values()),
+    )
+
+
+def _status_of(memory: Memory, entity: str) -> Status:
+    existence, label = (memory.claim_of(kind, entity).status for kind in ("exist", "label"))
+    return existence if existence == "rejected" else min(existence, label, key=DOUBT_FIRST.index)
+
+
+def _claim_row(memory: Memory, claim: Claim) -> ClaimRow:
+    return ClaimRow(
+        id=claim.id,
+        type=claim.type,
+        about=claim.about,
+        name=claim.name,
+        value=claim.value,
+        statement=statement(memory, claim),
+        status=memory.status_of(claim),
+        locked=claim.locked,
+        checking=claim.due > 0 and not memory.is_retired(claim),
+        subjects=memory.subjects_of(claim),
+        corrects=corrected_through(memory, claim),
+        frames=memory.frames_of(claim) if isinstance(kind_of(claim), SightedKind) else None,
     )

@@ -12,7 +12,7 @@ from ..graph_flow.edit_operations import operations_for, tried
 from ..graph_flow.edits import Edit
 from ..memory.errors import ConflictError, InputError
 from ..memory.operations import Operation, Rollback, Undo
-from ..memory.provenance import Change
+from ..memory.provenance import Change, Entry
 from ..memory.record import Record
 from ..memory.state import Memory
 
@@ -41,12 +41,15 @@ def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
     if not unseen:
         return
     goes_back = isinstance(operation, Undo | Rollback)
-    touched = set() if goes_back else _touched(memory, operation)
+    trial = None if goes_back else tried(memory, operation).entries[-1]
+    touched = _touched(memory, operation, trial) if trial else set()
     for entry in unseen:
         by_person = entry["role"] == "human_supervisor"
         who = entry["actor"].removeprefix("human:") if by_person else "the arbiter"
         if goes_back and by_person:
             raise ConflictError(f"{who} has made an edit meanwhile, which this would take back")
+        if trial and _on_other_frames(trial, entry):
+            continue
         for change in entry["changes"]:
             if (change[0], change[1]) in touched and (by_person or _says_otherwise(change)):
                 raise ConflictError(
@@ -54,9 +57,22 @@ def check_edit(memory: Memory, edit: Edit, seen: Seen) -> None:
                 )
 
 
-def _touched(memory: Memory, operation: Operation) -> set[tuple[str, str]]:
+def _on_other_frames(one: Entry, other: Entry) -> bool:
+    """Two people may mend the boxes of one track, each on their own frames."""
+    spans = [_frames_edited(one), _frames_edited(other)]
+    return all(spans) and max(span[0] for span in spans) > min(span[-1] for span in spans)
+
+
+def _frames_edited(entry: Entry) -> range:
+    """Empty unless it is an edit of boxes."""
+    if entry["operation"] not in ("set_box", "remove_box"):
+        return range(0)
+    frame = entry["effects"][0]["after"]["frame"]
+    return range(frame, frame + 1)
+
+
+def _touched(memory: Memory, operation: Operation, entry: Entry) -> set[tuple[str, str]]:
     """The rows that an operation changes, and those that give its claims their meaning."""
-    entry = tried(memory, operation).entries[-1]
     rows: set[tuple[str, str]] = {(c[0], c[1]) for c in entry["changes"] if c[0] != "header"}
     claims = [key for table, key in rows if table == "claims"]
     for key in [*claims, *getattr(operation, "claims", ()), getattr(operation, "claim", "")]:

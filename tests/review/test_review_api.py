@@ -12,8 +12,7 @@ from impact_cycle import BackendError, InputError, Session
 from impact_cycle.graph_flow import edits
 from impact_cycle.review.app import create_app, listen
 from impact_cycle.review.guard import token_for
-from impact_cycle.storage.store import Store
-from impact_cycle.workspace.export import FORMATS
+from impact_cycle.workspace import FORMATS, Workspace
 from tests.support.scripted import street_graph
 
 TOKEN = "a token of some length"
@@ -21,7 +20,7 @@ TOKEN = "a token of some length"
 
 def client_for(**options):
     """In this process: no request leaves it, whatever host it names."""
-    return TestClient(create_app(Store(), **options), base_url="http://localhost:8765")
+    return TestClient(create_app(Workspace(), **options), base_url="http://localhost:8765")
 
 
 def send(client, session, edit, seen=None, **more):
@@ -120,7 +119,7 @@ def test_the_person_never_waits_for_a_model(world, start):
     assert asked.wait(60)
     assert send(client, session, {"op": "lock", "claim": "c1"}, seen).is_success
     go_on.set()
-    client.app.state.desk.wait()
+    client.app.state.workspace.background.wait()
     assert status(client, session)["state"] in ("done", "waiting")
     latest = client.get(f"/api/sessions/{session.id}/history").json()[0]
     assert (latest["actor"], session.memory.claims["c1"].locked) == ("arbitration", True)
@@ -130,9 +129,9 @@ def test_reverification_is_picked_up_after_a_restart(world, start):
     session = start(street_graph(), ontology="coco")
     never_run = Session.create("gone.mp4")
     session.apply(edits.Rewrite(claim="c6", value="bus"), wait=False)
-    desk = client_for().app.state.desk
-    desk.pick_up()
-    desk.wait()
+    background = client_for().app.state.workspace.background
+    background.pick_up()
+    background.wait()
     assert (session.memory.due_claims(), session.log()[-1].actor) == ([], "arbitration")
     assert session.store.find(never_run.id).error is None
 
@@ -144,9 +143,9 @@ def test_a_failed_backend_is_shown_and_can_be_resumed(world, start):
     session, client = start(street_graph(), ontology="coco"), client_for()
     world.model.before_call = fail
     send(client, session, {"op": "set_box", "entity": "car", "frame": 25, "box": [0, 0, 319, 179]})
-    client.app.state.desk.wait()
+    client.app.state.workspace.background.wait()
     assert "the model is down" in status(client, session)["error"]
     world.model.before_call = lambda _: None
     client.post(f"/api/sessions/{session.id}/resume")
-    client.app.state.desk.wait()
+    client.app.state.workspace.background.wait()
     assert status(client, session)["error"] is None

@@ -1,0 +1,78 @@
+"""The routes that give files: a session's video, its frames, and its exports."""
+
+import json
+import pathlib
+from contextlib import suppress
+from io import BytesIO
+from typing import Annotated
+from urllib.parse import quote
+from zipfile import ZipFile
+
+from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi.responses import FileResponse
+
+from ..memory.errors import InputError
+from ..memory.operations.base import require_frame
+from ..video.pictures import to_jpeg
+from ..video.reader import open_source
+from .parameters import TheMemory, TheSession, TheWorkspace
+
+router = APIRouter(prefix="/api/sessions")
+KEPT = {"Cache-Control": "private, max-age=86400"}
+THUMBNAIL_WIDTH = 224
+
+
+@router.get("/{session}/video", response_class=FileResponse)
+def video(session: TheSession) -> FileResponse:
+    """The working copy."""
+    try:
+        path = session.working_copy().playable()
+    except InputError as error:
+        raise HTTPException(404, str(error)) from error
+    return FileResponse(path, media_type="video/mp4", headers=KEPT)
+
+
+@router.get("/{session}/thumbnail", response_class=Response)
+def thumbnail(session: str, workspace: TheWorkspace) -> Response:
+    """A small JPEG of the first frame. It reads no memory, since a list shows dozens."""
+    with suppress(InputError), open_source(workspace.working_copy_path(session)) as source:
+        first = next(source.frames())
+        width, height = first.size
+        picture = first.upright(THUMBNAIL_WIDTH, max(THUMBNAIL_WIDTH * height // width, 1))
+        return Response(to_jpeg(picture), media_type="image/jpeg", headers=KEPT)
+    raise HTTPException(404, f"there is no working copy of a session {session!r}")
+
+
+@router.get("/{session}/frames/{number}", response_class=Response)
+def frame(
+    session: TheSession,
+    memory: TheMemory,
+    number: Annotated[int, Path(ge=0)],
+    exact: Annotated[bool, Query(description="Fail rather than give another frame.")] = False,
+) -> Response:
+    """A JPEG of this frame. If the video is gone, of the nearest that the working copy holds."""
+    require_frame(memory, number)
+    copy = session.working_copy()
+    if not exact and copy.why_not_exact():
+        return Response(to_jpeg(copy.frame(number)), media_type="image/jpeg")
+    return Response(to_jpeg(copy.exact_frame(number)), media_type="image/jpeg", headers=KEPT)
+
+
+@router.get("/{session}/export", response_class=Response)
+def export(session: TheSession, format: str = "json") -> Response:
+    """One file, or a zip of several. `X-Left-Out` lists what the format cannot hold."""
+    exported = session.export(format)
+    if len(exported.files) == 1:
+        ((name, content),) = exported.files.items()
+    else:
+        with ZipFile(buffer := BytesIO(), "w") as archive:
+            for name, content in exported.files.items():
+                archive.writestr(name, content)
+        name, content = f"{exported.format}.zip", buffer.getvalue()
+    stem = pathlib.Path(session.status().video).stem
+    name = name if name.startswith(f"{stem}.") else f"{stem}.{name}"
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "X-Left-Out": json.dumps(exported.left_out),
+    }
+    return Response(content, media_type="application/octet-stream", headers=headers)

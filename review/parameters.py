@@ -1,0 +1,36 @@
+"""What the routes are given: the workspace, and the session that the address names."""
+
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from ..memory.errors import InputError
+from ..memory.state import Memory
+from ..workspace import Session, Workspace
+
+
+def the_workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+TheWorkspace = Annotated[Workspace, Depends(the_workspace)]
+
+
+def the_session(session: str, workspace: TheWorkspace) -> Session:
+    try:
+        return workspace.session(session)
+    except InputError as error:
+        raise HTTPException(404, f"there is no session {session!r}") from error
+
+
+TheSession = Annotated[Session, Depends(the_session)]
+
+
+def the_memory(session: TheSession) -> Memory:
+    if not (memory := session.memory).opened:
+        raise InputError("the session has not read its video yet")
+    return memory
+
+
+TheMemory = Annotated[Memory, Depends(the_memory)]
