@@ -93,6 +93,8 @@ class HostedDetector:
                 f"its boxes seem to be in pixels, not on a scale of 0 to {GRID} "
                 "(if so, add --set pixel_boxes=true)"
             )
+        if len(boxes) > 1 and 1 + OVERSHOOT < max(map(max, boxes)) <= 100:
+            raise UnusableDetections("its boxes all lie in one corner, as on a scale of 0 to 100")
         found = []
         for row in rows:
             if problem := _box_problem(row.box_2d, scale):

@@ -19,6 +19,12 @@ from .schema import without_bounds
 
 REFUSED = "the model refused"
 CUT_OFF = "the reply was cut off (raise max_reply_tokens, or lower reasoning_effort)"
+CROWDED_OUT = (
+    "Ollama may have dropped pictures for lack of context "
+    "(raise OLLAMA_CONTEXT_LENGTH, or lower pictures_per_request)"
+)
+OLLAMA_CONTEXT, OLLAMA_PICTURE = 4096, 768
+"""In tokens: its shortest default context, and what it counts for a picture."""
 
 _building = threading.Lock()
 
@@ -29,6 +35,11 @@ class Query:
     parts: Sequence[str | bytes]
     """Text and JPEG pictures."""
     schema: Json
+
+    @property
+    def tokens_in_ollama(self) -> int:
+        parts = self.instructions, *self.parts
+        return sum(len(part) // 4 if isinstance(part, str) else OLLAMA_PICTURE for part in parts)
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ def send(endpoint: Endpoint, query: Query, left_out: Collection[OptionalField]) 
         # A trace would carry the pictures to a third party that nobody chose.
         with tracing_context(enabled=False):
             if endpoint.backend == "openai":
-                return _ask_openai(chat, messages, schema, extra)
+                return _ask_openai(chat, messages, schema, extra, query.tokens_in_ollama)
             return _ask_gemini(chat, messages, schema)
 
     # An empty context also keeps the graph's callbacks from seeing them.
@@ -103,7 +114,9 @@ def _block(part: str | bytes) -> Json:
     return {"type": "image_url", "image_url": {"url": url}}
 
 
-def _ask_openai(chat: Any, messages: list[Any], schema: Json, extra: Json | None) -> Completion:
+def _ask_openai(
+    chat: Any, messages: list[Any], schema: Json, extra: Json | None, tokens_sent: int
+) -> Completion:
     from openai import ContentFilterFinishReasonError, LengthFinishReasonError
 
     strict = {"name": schema["title"], "schema": schema, "strict": True}
@@ -116,8 +129,13 @@ def _ask_openai(chat: Any, messages: list[Any], schema: Json, extra: Json | None
         return Completion([], Usage(input_tokens=tokens[0], output_tokens=tokens[1]), CUT_OFF)
     except ContentFilterFinishReasonError:
         return Completion([], Usage(), f"{REFUSED}: content filter")
-    refusal = reply.additional_kwargs.get("refusal")
-    return _read(reply, schema, f"{REFUSED}: {one_line(refusal)}" if refusal else "")
+    if refusal := reply.additional_kwargs.get("refusal"):
+        return _read(reply, schema, f"{REFUSED}: {one_line(refusal)}")
+    # Ollama does not say that it shortened a request. Only its count of tokens shows it.
+    is_ollama = reply.response_metadata.get("system_fingerprint") == "fp_ollama"
+    tokens_read = (reply.usage_metadata or {}).get("input_tokens", 0)
+    shortened = is_ollama and 0 < tokens_read <= OLLAMA_CONTEXT < tokens_sent
+    return _read(reply, schema, CROWDED_OUT if shortened else "")
 
 
 def _ask_gemini(chat: Any, messages: list[Any], schema: Json) -> Completion:

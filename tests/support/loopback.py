@@ -199,6 +199,7 @@ class Provider:
         self.fault = lambda call: None
         self.answer = tell_the_truth
         self.latency = 0
+        self.added_to_reply = {}
         self.under_way = self.most_at_once = 0
         self.lock, self.closing = threading.Lock(), threading.Event()
 
@@ -225,7 +226,7 @@ class Provider:
         rows = find_objects(call) if name == "objects" else self._answers(call)
         text = fault.text or json.dumps({name: fault.rows(rows) if fault.rows else rows})
         write = write_gemini if call.backend == "gemini" else write_openai
-        return 200, {}, write(text, fault.finish)
+        return 200, {}, json.dumps(json.loads(write(text, fault.finish)) | self.added_to_reply)
 
     def _answers(self, call):
         said = {item["id"]: self.answer(call, item) for item in call.items}
