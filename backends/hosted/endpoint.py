@@ -42,5 +42,3 @@ class Endpoint:
                 f"choose one of {', '.join(provider.efforts)}"
             )
         return None
-
-    key_problem = problem

@@ -19,6 +19,8 @@ ZERO_SHOT_SHIFT = float(logit(0.5) - logit(0.3))
 """Zero-shot detectors are customarily cut off near 0.3, and the method cuts off at 0.5."""
 GLANCE_SIZE = {"shortest_edge": 480, "longest_edge": 854}
 """DETR finds large objects as well at this size as at its own, in a third of the time."""
+COCO_GAPS = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83, 91)
+"""Classes that COCO numbered and never labelled. DETR's config names some, as `hat` and `door`."""
 
 Found = Iterator[tuple[str, float, list[float]]]
 
@@ -27,8 +29,9 @@ def class_names(name: str) -> tuple[str, ...] | None:
     """What a detector can find, read without its weights. None if it looks for any label."""
     if model_type(name) in (*BY_QUERY, *BY_PHRASE):
         return None
-    # DETR keeps the gaps in COCO's numbering.
-    return tuple(word for word in model_config(name).id2label.values() if word != "N/A")
+    names = model_config(name).id2label
+    unlearnt = COCO_GAPS if (names.get(1), names.get(90)) == ("person", "toothbrush") else ()
+    return tuple(names[n] for n in sorted(names) if n not in unlearnt and names[n] != "N/A")
 
 
 class LocalDetector:

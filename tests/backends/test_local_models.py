@@ -9,10 +9,9 @@ from scipy.special import softmax
 from impact_cycle import BackendError, Session, Settings
 from impact_cycle.backends.cache import DiskCache
 from impact_cycle.backends.local.runtime import with_model
-from impact_cycle.backends.local.vision import LocalVisionModel
+from impact_cycle.backends.local.vision import DEFAULT_MODEL, LocalVisionModel
 from impact_cycle.backends.protocols import Probe
 from impact_cycle.contracts.authority import VERIFIERS
-from impact_cycle.graph_flow.settings import LOCAL_MODEL
 from impact_cycle.prompts import prompt
 from impact_cycle.video.pictures import View
 from impact_cycle.video.reader import open_source
@@ -48,7 +47,7 @@ def test_packed_scores_equal_those_of_one_plain_prompt_and_a_picture_is_encoded_
     from PIL import Image
 
     picture = draw(street(0))
-    model = LocalVisionModel(LOCAL_MODEL, DiskCache(tmp_path / "encodings.sqlite"))
+    model = LocalVisionModel(DEFAULT_MODEL, DiskCache(tmp_path / "encodings.sqlite"))
     probe = Probe((View(0),), "Is there {}?", ("a red shape", "a giraffe"), "each")
     other = Probe((View(0),), "What is <image> this?", ("traffic light", "diagram"))
     scores = ask(model, [other, probe], picture)[probe].scores
@@ -74,7 +73,7 @@ def test_packed_scores_equal_those_of_one_plain_prompt_and_a_picture_is_encoded_
         monkeypatch.setattr(network.model.vision_model, "forward", None)
         return logits, yes, no
 
-    logits, yes, no = with_model(LOCAL_MODEL, "AutoModelForImageTextToText", plainly)
+    logits, yes, no = with_model(DEFAULT_MODEL, "AutoModelForImageTextToText", plainly)
     assert scores["a giraffe"] == pytest.approx(
         softmax(logits[yes + no])[: len(yes)].sum(), abs=0.005
     )

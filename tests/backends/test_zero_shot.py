@@ -103,8 +103,10 @@ def test_the_default_detector_is_known_without_loading_it(monkeypatch):
 
 def test_a_detectors_classes_are_read_without_its_weights(tmp_path):
     transformers = pytest.importorskip("transformers")
-    classes = {0: "N/A", 1: "person", 2: "tvmonitor"}
+    classes = {0: "N/A", 1: "person", 2: "tvmonitor", 26: "hat"}
     transformers.RTDetrConfig(id2label=classes).save_pretrained(tmp_path / "closed")
     transformers.Owlv2Config().save_pretrained(tmp_path / "open")
-    assert local_detector.class_names(str(tmp_path / "closed")) == ("person", "tvmonitor")
+    assert local_detector.class_names(str(tmp_path / "closed")) == ("person", "tvmonitor", "hat")
+    transformers.RTDetrConfig(id2label=classes | {90: "toothbrush"}).save_pretrained(tmp_path)
+    assert local_detector.class_names(str(tmp_path)) == ("person", "tvmonitor", "toothbrush")
     assert local_detector.class_names(str(tmp_path / "open")) is None
