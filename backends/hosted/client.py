@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 
 from ...memory.errors import BackendError
-from ..gate import Gate
+from ..call_limits import CallLimits
 from ..protocols import Usage
 from .endpoint import Endpoint
 from .errors import OptionalField, RequestFailure, diagnose
@@ -19,10 +19,10 @@ _rejected_fields: defaultdict[Endpoint, frozenset[OptionalField]] = defaultdict(
 
 
 class HostedClient:
-    def __init__(self, endpoint: Endpoint, retries: int, gate: Gate) -> None:
+    def __init__(self, endpoint: Endpoint, retries: int, limits: CallLimits) -> None:
         self.endpoint, self.provider, self.name = endpoint, endpoint.provider, endpoint.name
-        self.concurrency = gate.traffic.concurrency
-        self._retries, self._gate = retries, gate
+        self.concurrency = limits.traffic.concurrency
+        self._retries, self._limits = retries, limits
         self._given_up: str | None = None
 
     def complete(self, query: Query) -> Completion:
@@ -31,10 +31,10 @@ class HostedClient:
             raise BackendError(problem)
         tries = 0
         while True:
-            with self._gate.slot(self.name):
+            with self._limits.slot(self.name):
                 if self._given_up:
                     raise BackendError(self._given_up)
-                self._gate.spend()
+                self._limits.spend()
                 left_out = _rejected_fields[self.endpoint]
                 try:
                     completion = send(self.endpoint, query, left_out)
@@ -42,7 +42,7 @@ class HostedClient:
                     # Not chained: a traceback would print the provider's text, key and all.
                     failure = diagnose(error, self.endpoint.timeout)
                 else:
-                    self._gate.count(completion.usage)
+                    self._limits.count(completion.usage)
                     return completion
                 if failure.kind == "content":
                     return Completion([], Usage(), f"{REFUSED}: {failure.cause}")
@@ -53,7 +53,7 @@ class HostedClient:
                 if remark := self._why_give_up(failure, tries):
                     self._given_up = f"{self.name}: {failure.cause} ({remark})"
                     raise BackendError(self._given_up)
-                self._gate.hold_back(self.name, failure.wait or 0)
+                self._limits.hold_back(self.name, failure.wait or 0)
             if not failure.wait:
                 time.sleep(min(FIRST_WAIT * 2 ** (tries - 1), 30) * random.uniform(0.75, 1.25))
 

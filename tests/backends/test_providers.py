@@ -4,6 +4,12 @@ import json
 
 import pytest
 
+from impact_cycle.backends.call_limits import CallLimits, SharedTraffic
+from impact_cycle.backends.hosted.client import HostedClient
+from impact_cycle.backends.hosted.endpoint import Endpoint
+from impact_cycle.backends.hosted.vision import HostedVisionModel
+from impact_cycle.backends.protocols import Probe
+from impact_cycle.video.pictures import View
 from tests.backends.hosted_runs import assert_corrected, assert_fails_then_resumes
 from tests.support import scripted
 from tests.support.loopback import Fault
@@ -69,17 +75,19 @@ def test_an_optional_field_that_a_server_rejects_is_left_out(run, provider, fiel
 
 
 @pytest.mark.parametrize(("tokens_read", "shortened"), [(3900, True), (6000, False)])
-def test_a_request_that_ollama_shortened_is_asked_again_in_parts(
-    cli, provider, street_video, tmp_path, tokens_read, shortened
-):
+def test_a_request_that_ollama_shortened_gives_no_answers(provider, tokens_read, shortened):
     usage = {"prompt_tokens": tokens_read, "completion_tokens": 9, "total_tokens": tokens_read + 9}
     provider.added_to_reply = {"system_fingerprint": "fp_ollama", "usage": usage}
-    graph = scripted.write_json(tmp_path / "graph.json", scripted.street_graph())
-    flags = "--graph", graph, "--backend", "openai", "--set", "method.keyframes=6", "--json"
-    status = cli("run", street_video, *flags).json()
-    assert max(len(call.pictures) for call in provider.calls) >= 5
-    assert status["claims"]["accepted"] >= 6
-    assert any("OLLAMA_CONTEXT_LENGTH" in warning for warning in status["warnings"]) == shortened
+    limits = CallLimits(SharedTraffic(1), 99, lambda: 0, lambda _: None)
+    client = HostedClient(Endpoint("openai", "m", provider.urls["openai"], 60, None), 0, limits)
+    probes = [Probe((View(frame),), "Is there {}?", ("a car",), "each") for frame in range(6)]
+
+    def failures(alone):
+        replies = HostedVisionModel(client, 60).answer(probes, lambda _: scripted.draw({}), alone)
+        return [answer.failure for reply in replies for answer in reply.answers.values()]
+
+    assert ["OLLAMA_CONTEXT_LENGTH" in failure for failure in failures(False)] == [shortened] * 6
+    assert failures(True) == [""] * 6
 
 
 def quota_error(limit, *quotas):
