@@ -44,7 +44,7 @@ def _schema(longest: int) -> Json:
     corner = {"type": "integer", "minimum": 0, "maximum": longest}
     box = {"type": "array", "items": corner, "minItems": 4, "maxItems": 4}
     # `box_2d` is the name that Gemini was trained on.
-    fields = {"label": {"type": "string"}, "box_2d": box, "confidence": CONFIDENCE}
+    fields: dict[str, Json] = {"label": {"type": "string"}, "box_2d": box, "confidence": CONFIDENCE}
     return list_schema("objects", fields)
 
 
