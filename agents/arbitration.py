@@ -1,9 +1,12 @@
 """Arbitration: fuse the evidence, then accept, reject, rewrite, ask again or ask a person."""
 
+from collections.abc import Container
+
 from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
+from ..memory.doubts import doubts_in
 from ..memory.kinds import kind_of
-from ..memory.operations import Accept, Escalate, Operation, Reject, Rewrite, Schedule
+from ..memory.operations import Accept, EndSweep, Escalate, Operation, Reject, Rewrite, Schedule
 from ..memory.sightings import sightings
 from ..memory.state import Memory
 from .common.batch import current_batch
@@ -32,7 +35,7 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
             del rulings[claim.id]
         elif renamed and not isinstance(ruling, Accept):
             rulings[claim.id] = _again(claim.id, claim.due, "its label was corrected")
-        elif isinstance(ruling, Reject) and not kind_of(claim).falls_with_subjects:
+        elif isinstance(ruling, Reject) and not kind_of(claim).depth:
             gone.add(claim.about)
     for claim in batch:
         # Claims that depend on each other both ways would go on for ever, but for the round limit.
@@ -44,7 +47,17 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
             settled = dependant.locked or gone & set(memory.subjects_of(dependant))
             if not settled and not (mutual and key in rulings):
                 rulings[key] = _again(key, claim.due, f"{claim.id} changed")
-    return list(rulings.values())
+    ended = [EndSweep()] * memory.sweeping
+    return [*rulings.values(), *_ask_about_proposals(memory, rulings), *ended]
+
+
+def _ask_about_proposals(memory: Memory, ruled: Container[str]) -> list[Escalate]:
+    """Each leads to a repair of what the user brought, so a person decides."""
+    return [
+        Escalate(claim=c.id, priority=c.priority, candidates=c.candidates, reason=c.reason)
+        for c in doubts_in(memory)
+        if c.status == "unverified" and not c.due and c.id not in ruled and not memory.is_retired(c)
+    ]
 
 
 def _again(claim: str, after_round: int, why: str) -> Schedule:
@@ -65,7 +78,7 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
     fused = fuse(dossier, method)
     reason = "; ".join(f"{item.role}: {item.reason}" for item in dossier.evidence)[:2000]
     belief = round(fused.belief, 4)
-    if fused.informed:
+    if fused.informed and not claim.repairs:
         if fused.correction_belief is not None:
             value = next(iter(fused.corrections))
             belief = round(fused.correction_belief, 4)

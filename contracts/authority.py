@@ -6,16 +6,21 @@ from ..memory.errors import ContractError
 from ..memory.operations import (
     Accept,
     AddEvidence,
+    Cover,
     Decision,
+    EndSweep,
     Escalate,
     Initialise,
     Open,
     Operation,
     Propose,
+    ProposeClaim,
     Reject,
     Rewrite,
     Schedule,
+    ScheduleSweep,
     Warn,
+    Withdraw,
 )
 from ..memory.state import Memory
 
@@ -23,12 +28,15 @@ Verifier = Literal["local_grounding", "temporal_consistency", "global_audit"]
 Role = Literal["memory_constructor", Verifier, "arbitration", "human_supervisor"]
 VERIFIERS: tuple[Verifier, ...] = get_args(Verifier)
 
+FLAGS = AddEvidence, Propose, ProposeClaim, Withdraw, Cover, Warn
+"""None of them changes the scene graph."""
+
 AUTHORITY: dict[Role, tuple[type, ...]] = {
-    "memory_constructor": (Open, Initialise, Warn),
-    "local_grounding": (AddEvidence, Propose, Warn),
-    "temporal_consistency": (AddEvidence, Propose, Warn),
-    "global_audit": (AddEvidence, Propose, Warn),
-    "arbitration": (Accept, Reject, Rewrite, Escalate, Schedule),
+    "memory_constructor": (Open, Initialise, ScheduleSweep, Warn),
+    "local_grounding": FLAGS,
+    "temporal_consistency": FLAGS,
+    "global_audit": FLAGS,
+    "arbitration": (Accept, Reject, Rewrite, Escalate, Schedule, EndSweep),
     "human_supervisor": get_args(get_args(Operation)[0]),
 }
 
@@ -51,10 +59,13 @@ def _authorise_arbiter(decision: Decision, memory: Memory) -> None:
         raise ContractError(f"{claim.id} is locked")
     if not memory.stored["evidence"].get(claim.id):
         raise ContractError(f"{claim.id} has no evidence to decide on")
+    if claim.repairs and not isinstance(decision, Escalate):
+        raise ContractError(f"{claim.id} leads to a repair, which only a person may decide on")
     if isinstance(decision, Reject) and claim.type == "exist" and vouched_for(memory, claim.about):
         raise ContractError(f"rejecting {claim.about} would retire a locked claim")
 
 
 def vouched_for(memory: Memory, entity: str) -> bool:
     """Whether a person has confirmed something about an entity, and so that it is there."""
-    return any(claim.locked and claim.status != "rejected" for claim in memory.claims_on(entity))
+    said = (claim for claim in memory.claims_on(entity) if not claim.sightings)
+    return any(claim.locked and claim.status != "rejected" for claim in said)

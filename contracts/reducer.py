@@ -28,7 +28,7 @@ def commit(memory: Memory, write: Write) -> Memory:
         raise ContractError(
             f"written for revision {write.base}, but the memory is at {memory.revision}"
         )
-    draft = Draft(memory, Stamp(**dict(write)), by_human=write.role == "human_supervisor")
+    draft = Draft(memory, Stamp(**dict(write)), write.role == "human_supervisor", write.rules)
     for operation in write.operations:
         authorise(write.role, operation, draft)
         operation.apply(draft)

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from ..memory.draft import RULES
 from ..memory.errors import ContractError, first_problem
 from ..memory.operations import Operation
 from ..memory.provenance import Stamp
@@ -21,6 +22,7 @@ from .authority import Role
 
 class Write(Stamp):
     version: int = VERSION
+    rules: int = RULES
     role: Role
     base: int
     """The revision that the writer saw."""
@@ -40,7 +42,7 @@ def unseal(value: Any) -> Write:
     # Not a refusal: reading on without this write would show a memory that never was.
     check_version(value["write"].get("version", VERSION))
     try:
-        return Write.model_validate(value["write"])
+        return Write.model_validate({"rules": 1} | value["write"])
     except ValidationError as error:
         raise ContractError(f"the write is malformed: {first_problem(error)}") from error
 

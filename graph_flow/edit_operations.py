@@ -9,11 +9,15 @@ from pydantic import TypeAdapter, ValidationError
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..memory.dependencies import changed_claims, closure, dependency_graph
+from ..memory.doubles import refuse_doubles
+from ..memory.doubts import answer_to, sweep_after
 from ..memory.errors import InputError, first_problem
 from ..memory.kinds import kind_of
 from ..memory.ontology import spelt_as_listed
-from ..memory.operations import Configure, Operation, Schedule
+from ..memory.operations import Configure, Decision, Lock, Merge, Operation, Schedule, Unlock
 from ..memory.operations.base import live_claim
+from ..memory.operations.doubts import Repair
+from ..memory.operations.identity import losses_in
 from ..memory.questions import decision_for
 from ..memory.spot_check import draw_sample
 from ..memory.state import Memory
@@ -32,6 +36,7 @@ from .edits import (
 from .settings import Settings
 
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+REPAIR: TypeAdapter[Repair] = TypeAdapter(Repair)
 NAMED_IN_A_REASON = 5
 
 
@@ -57,24 +62,49 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     if isinstance(edit, SpotCheck):
         return [*draw_sample(memory, edit.size)]
     operation = _as_operation(memory, edit)
-    after = tried(memory, operation)
-    if isinstance(operation, Undo | Rollback) or not (changed := changed_claims(memory, after)):
-        return [operation]
+    operations = [operation, *_repair(memory, operation)]
+    after = tried(memory, *operations)
+    if isinstance(operation, Undo | Rollback):
+        return operations
+    changed = changed_claims(memory, after)
+    refuse_doubles(memory, after, operations, changed)
+    return [*operations, *_checks_again(after, changed), *sweep_after(memory, after, changed)]
+
+
+def _repair(memory: Memory, operation: Operation) -> list[Operation]:
+    """What follows from a decision on a doubt, however the decision was made."""
+    if not isinstance(operation, Decision | Lock | Unlock):
+        return []
+    if not (claim := memory.claims.named(operation.claim)).repairs:
+        return []
+    if claim.locked:
+        raise InputError(f"{claim.id} has been answered, and its repair made: undo that instead")
+    answer = answer_to(tried(memory, operation).claims[claim.id])
+    repair = kind_of(claim).repair(memory, claim, answer)
+    return [REPAIR.validate_python(step | {"reason": f"repair of {claim.id}"}) for step in repair]
+
+
+def _checks_again(after: Memory, changed: list[str]) -> list[Schedule]:
     affected = closure(dependency_graph(after, around=changed), changed)
     again = tuple(key for key in after.in_order(affected) if not after.claims[key].locked)
     named = ", ".join(changed[:NAMED_IN_A_REASON]) + " and more" * (
         len(changed) > NAMED_IN_A_REASON
     )
     reason = f"to be checked again: {named} changed"
-    return [operation, Schedule(claims=again, afresh=True, reason=reason)] if again else [operation]
+    return [Schedule(claims=again, afresh=True, reason=reason)] if again else []
 
 
-def tried(memory: Memory, operation: Operation) -> Memory:
+def tried(memory: Memory, *operations: Operation) -> Memory:
     """The memory as it would be if a person did this."""
     trial = Write(
-        role="human_supervisor", actor="", time="", base=memory.revision, operations=(operation,)
+        role="human_supervisor", actor="", time="", base=memory.revision, operations=operations
     )
     return commit(memory, trial)
+
+
+def losses_of(memory: Memory, merge: Merge) -> list[str]:
+    """What a merge would drop, in words."""
+    return losses_in(tried(memory, merge).entries[-1])
 
 
 def _as_operation(memory: Memory, edit: Answer | Verify | Operation) -> Operation:
@@ -131,12 +161,4 @@ def _attribute(memory: Memory, edit: AddAttribute) -> AddAttribute | Rewrite:
 def _relation(memory: Memory, edit: AddRelation) -> AddRelation:
     predicate = _spelt(edit.predicate, memory.ontology.predicates, "predicates", edit.new)
     start, end = edit.span(memory)
-    for link in memory.relations_between(edit.subject, edit.object):
-        claim = memory.claim_of("rel", link.id)
-        same = claim.value == predicate
-        if same and claim.status != "rejected" and link.start <= end and start <= link.end:
-            raise InputError(
-                f"relation {link.id} already says that, on frames {link.start} to {link.end}: "
-                "change its span"
-            )
     return edit.model_copy(update={"predicate": predicate, "start": start, "end": end})

@@ -10,16 +10,21 @@ from ..memory.operations import (
     AddEntity,
     AddRelation,
     Configure,
+    Fill,
     Lock,
     Merge,
     Reject,
     RemoveBox,
+    RemoveBoxes,
     Reverse,
     Rewrite,
     Rollback,
     SetBox,
+    SetBoxes,
     SetSpan,
     Split,
+    Swap,
+    Trim,
     Undo,
     Unlock,
 )
@@ -32,17 +37,22 @@ __all__ = [
     "AddRelation",
     "Answer",
     "Edit",
+    "Fill",
     "Lock",
     "Merge",
     "Reject",
     "RemoveBox",
+    "RemoveBoxes",
     "Reverse",
     "Rewrite",
     "Rollback",
     "SetBox",
+    "SetBoxes",
     "SetSpan",
     "Split",
     "SpotCheck",
+    "Swap",
+    "Trim",
     "Undo",
     "Unlock",
     "Verify",
@@ -91,6 +101,11 @@ Correction = (
     | Reverse
     | Merge
     | Split
+    | Fill
+    | RemoveBoxes
+    | SetBoxes
+    | Swap
+    | Trim
     | Verify
     | SpotCheck
     | Undo

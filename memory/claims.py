@@ -17,10 +17,12 @@ PRESENT = "present"
 """The value of every existence claim."""
 UNKNOWN_LABEL = "unknown"
 """What an entity is called once its label is rejected and no other is given."""
+SPOT_CHECK = "spot check"
+"""The reason of a claim that was drawn for one, until a person answers it."""
 
 
-def _is_empty(value: object) -> bool:
-    return value is None or value == ()
+def is_empty(value: object) -> bool:
+    return value is None or value is False or value == ()
 
 
 class Sighted(Record):
@@ -43,6 +45,8 @@ class Claim(Record):
     value: str
     status: Status = "unverified"
     belief: float = 0.5
+    risk: float | None = Field(None, exclude_if=is_empty)
+    """For a doubt, the chance that the graph is wrong. Elsewhere that is 1 - belief."""
     locked: bool = False
     reason: str = ""
     """Why it has this status."""
@@ -50,18 +54,24 @@ class Claim(Record):
     """The score that its maker gave it."""
     start: int = 0
     """The frame where its subject first appears, which assigns it to a window."""
-    end: int | None = Field(None, exclude_if=_is_empty)
-    sightings: tuple[Sighted, ...] = Field((), exclude_if=_is_empty)
-    repairs: str | None = Field(None, exclude_if=_is_empty)
+    end: int | None = Field(None, exclude_if=is_empty)
+    sightings: tuple[Sighted, ...] = Field((), exclude_if=is_empty)
+    repairs: str | None = Field(None, exclude_if=is_empty)
     """The digest of what each answer leads to. These three are a `SightedKind`'s."""
     due: int = 0
     """The round of verification that it waits for, or 0."""
     priority: float = 0.0
-    shown_on: int | None = Field(None, exclude_if=_is_empty)
+    shown_on: int | None = Field(None, exclude_if=is_empty)
     """The frame that its question shows."""
     candidates: tuple[str, ...] = ()
     """Other values to offer a person."""
     rewrites: int = 0
+    left_unnamed: bool = Field(False, exclude_if=is_empty)
+    """For a rejected label: a person was asked for another, and gave none."""
+
+    @property
+    def sampled(self) -> bool:
+        return self.status == "escalated" and self.reason == SPOT_CHECK
 
 
 class Evidence(Record):

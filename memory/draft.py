@@ -22,16 +22,24 @@ def decompose(entity: Entity, boxes: Boxes) -> list[Json]:
     ]
 
 
+RULES = 2
+"""An operation is replayed under the rules of its day. Where they differ, it asks `Draft.rules`.
+
+Since 2, an import keeps what was rejected, a merge keeps people's decisions, going back takes the
+ontology along, and a claim that was drawn for a spot check waits for a person.
+"""
+
+
 class Draft(Memory):
     """Rows are replaced and never edited, so the memory that it was made from stays as it was."""
 
-    def __init__(self, base: Memory, stamp: Stamp, by_human: bool) -> None:
+    def __init__(self, base: Memory, stamp: Stamp, by_human: bool, rules: int = RULES) -> None:
         copies = {part: base.stored[part].copy() for part in ("serials", "log")}
         stored = base.stored | copies | {"revision": base.revision + 1}
         super().__init__(Indexed(stored, base.index.successor()))
         self._borrowed = set(TABLES)
         """The tables that are still the base's. Each is copied when it is first written to."""
-        self.by_human = by_human
+        self.by_human, self.rules = by_human, rules
         self._stamp = stamp.to_json()
         self._originals: dict[tuple[TableName, str], Json | None] = {}
         self._effects: list[Effect] = []
@@ -69,8 +77,11 @@ class Draft(Memory):
     ) -> None:
         """A person's claim is settled at once. Any other waits for the first round."""
         claim = Claim(id=known.id if known else "", type=type_, about=about, value=value, **more)
-        if known and known.locked:
-            state = {"status": known.status, "belief": known.belief, "locked": True}
+        state: Json
+        if known and (known.locked or known.status == "rejected"):
+            status = known.own_status or known.status
+            state = {"status": status, "belief": known.belief, "locked": known.locked}
+            state |= {"left_unnamed": True} if known.left_unnamed else {}
         elif self.by_human:
             state = {"status": "accepted", "belief": 1.0, "locked": True}
         else:
@@ -98,6 +109,16 @@ class Draft(Memory):
             "prior": relation.score,
             "start": relation.start,
         }
+
+    def copy_claim(self, claim: str, **fields: Any) -> None:
+        key = self.new_id("c", self.claims)
+        self.put("claims", key, self.stored["claims"][claim] | fields | {"id": key})
+
+    def copy_relation(self, relation: str, start: int, **ends: str) -> None:
+        """Its part from `start` on, with a claim of its own."""
+        key, row = self.new_id("r", self.relations), self.stored["relations"][relation]
+        self.put("relations", key, row | ends | {"id": key, "start": start})
+        self.copy_claim(self.claim_of("rel", relation).id, about=key, start=start)
 
     def note(self, **effect: Unpack[Effect]) -> None:
         """Add a line to the log that the changed claims alone would not give."""

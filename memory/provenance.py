@@ -1,15 +1,15 @@
 """The provenance log Π of Eq. 1. It is append-only, and holds enough to go back and forth."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 from pydantic import JsonValue
 
 from .claims import Evidence, Status
 from .record import Json, Record
 
-TableName = Literal["header", "entities", "relations", "claims", "evidence"]
-TABLES: tuple[TableName, ...] = ("header", "entities", "relations", "claims", "evidence")
+TableName = Literal["header", "entities", "relations", "claims", "evidence", "coverage"]
+TABLES: tuple[TableName, ...] = get_args(TableName)
 
 Change = tuple[TableName, str, Json | None, Json | None]
 """[table, key, before, after]: the fields that differ, or None where there is no row.

@@ -1,18 +1,23 @@
 """Claims in plain words, and escalated claims as questions for a person."""
 
+import re
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import overload
 
 from . import lexicon
 from .claims import UNKNOWN_LABEL, Claim, Sighted
-from .errors import ConflictError, InputError
+from .errors import ConflictError, InputError, listed
 from .geometry import Box
 from .kinds import kind_of
-from .operations import Accept, Reject, Rewrite
+from .naming import awaiting_names, awaits_name, names_to_offer
+from .operations import Accept, LeaveUnnamed, Reject, Rewrite
 from .record import Record
 from .sightings import shown_sighting
 from .state import Memory
+
+WHAT = "-what"
+"""Ends the id of the question that follows a "no" to a label."""
 
 
 class Question(Record):
@@ -35,18 +40,18 @@ def noun(memory: Memory, entity: str) -> str:
     return "object" if label == UNKNOWN_LABEL else lexicon.spoken(label)
 
 
-def _subject_and_rest(memory: Memory, claim: Claim) -> tuple[str, str]:
-    nouns = [f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim)]
-    return kind_of(claim).wording(memory, claim, nouns)
+def _nouns(memory: Memory, claim: Claim) -> list[str]:
+    return [f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim)]
 
 
 def statement(memory: Memory, claim: Claim) -> str:
-    return " is ".join(_subject_and_rest(memory, claim))
+    return " is ".join(kind_of(claim).wording(memory, claim, _nouns(memory, claim)))
 
 
 def question_id(claim: Claim) -> str:
     """A rewritten claim asks something else, so an answer to its old question no longer fits."""
-    return f"q-{claim.id}" + (f".{claim.rewrites}" if claim.rewrites else "")
+    rewritten = f".{claim.rewrites}" if claim.rewrites else ""
+    return f"q-{claim.id}{rewritten}" + WHAT * (claim.status == "rejected")
 
 
 class Queue(Sequence[Claim]):
@@ -72,6 +77,7 @@ def queue(memory: Memory) -> Queue:
     """The claims that wait for a person, most useful first."""
     if memory.index.queue is None:
         waiting = [row for row in memory.standing_rows() if row["status"] == "escalated"]
+        waiting += awaiting_names(memory)
         waiting.sort(key=itemgetter("priority"), reverse=True)
         memory.index.queue = list(map(itemgetter("id"), waiting))
     return Queue(memory, memory.index.queue)
@@ -79,14 +85,19 @@ def queue(memory: Memory) -> Queue:
 
 def question_for(memory: Memory, claim: Claim) -> Question:
     seen = shown_sighting(memory, claim)
-    when = f" at {memory.footage.time_of(seen.frame):.1f} s" if memory.footage.frames > 1 else ""
+    text = kind_of(claim).question(memory, claim, _nouns(memory, claim), seen.frame)
+    others: Sequence[str] = claim.candidates
+    if awaits_name(memory, claim):
+        others = names_to_offer(memory, claim)
+        subject, refused = kind_of(claim).wording(memory, claim, ())
+        text = f"What is {subject}, if not {refused}? Is it {lexicon.with_article(others[0])}?"
     start, end = memory.frames_of(claim)
     subjects = zip(memory.subjects_of(claim), seen.boxes, strict=False)
     return Question(
         id=question_id(claim),
         claim=claim.id,
-        text=f"Is {' '.join(_subject_and_rest(memory, claim))}{when}?",
-        options=tuple(dict.fromkeys(["yes", "no", *claim.candidates])),
+        text=text,
+        options=tuple(dict.fromkeys(["yes", "no", *others])),
         frame=seen.frame,
         boxes=seen.boxes,
         kind=claim.type,
@@ -97,28 +108,35 @@ def question_for(memory: Memory, claim: Claim) -> Question:
     )
 
 
-def decision_for(memory: Memory, question: str, value: str) -> Accept | Reject | Rewrite:
+def decision_for(
+    memory: Memory, question: str, value: str
+) -> Accept | Reject | Rewrite | LeaveUnnamed:
     """What an answer means. Refuses one that is invalid, stale or repeated."""
     claim = _open_claim(memory, question)
     options = question_for(memory, claim).options
     choice = next((o for o in options if lexicon.plain(o) == lexicon.plain(value)), None)
     if choice is None:
-        raise InputError(
-            f"{value!r} is not an answer to {question}: choose from {', '.join(options)}"
-        )
+        raise InputError(f"{value!r} is not an answer to {question}: choose from {listed(options)}")
     reason = f"answered {choice} to {question}"
-    if choice in ("yes", "no"):
+    if awaits_name(memory, claim):
+        if choice == "no":
+            return LeaveUnnamed(claim=claim.id, reason=reason)
+        choice = names_to_offer(memory, claim)[0] if choice == "yes" else choice
+    elif choice in ("yes", "no"):
         return (Accept if choice == "yes" else Reject)(claim=claim.id, reason=reason)
     return Rewrite(claim=claim.id, value=choice, reason=reason)
 
 
 def _open_claim(memory: Memory, question: str) -> Claim:
-    key = question.removeprefix("q-")
+    key = question.removeprefix("q-").removesuffix(WHAT)
     named = [memory.claims[k] for k in (key, key.rpartition(".")[0]) if k in memory.claims]
-    if not named or key == question:
+    if not named and re.fullmatch(r"q-d[0-9a-f]{8}", question):
+        raise ConflictError(f"question {question} is not open: its tracks have changed since")
+    if not named or not question.startswith("q-"):
         raise InputError(f"there is no question {question!r}")
     for claim in named:
-        if question_id(claim) == question and memory.status_of(claim) == "escalated":
+        is_open = memory.status_of(claim) == "escalated" or awaits_name(memory, claim)
+        if question_id(claim) == question and is_open:
             return claim
     claim = named[0]
     if memory.is_retired(claim):

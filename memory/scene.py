@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, field_validator, model_validator
 
-from .claims import ClaimType, Status
+from .claims import Sighted, Status, is_empty
 from .geometry import Box, rounded
 from .ontology import Name
 from .record import Record
@@ -124,13 +124,28 @@ class Keyframe(_Part):
 
 class ClaimSummary(_Part):
     id: Name
-    type: ClaimType
+    type: Name
     about: Name
     name: Name | None = None
     value: Name
     status: Status = "unverified"
     belief: Chance = 0.5
     locked: bool = False
+    own_status: Status | None = Field(None, exclude_if=is_empty)
+    """What `status` would be, if it is `rejected` only because its entity is."""
+    start: int | None = Field(None, exclude_if=is_empty)
+    end: int | None = Field(None, exclude_if=is_empty)
+    sightings: tuple[Sighted, ...] = Field((), exclude_if=is_empty)
+    candidates: tuple[str, ...] = Field((), exclude_if=is_empty)
+    """These four are a doubt's."""
+    left_unnamed: bool = Field(False, exclude_if=is_empty)
+
+
+class Rejected(_Part):
+    """No part of the graph. It is kept so that the decisions outlast an export."""
+
+    entities: tuple[Entity, ...] = ()
+    relations: tuple[Relation, ...] = ()
 
 
 class SceneGraph(_Part):
@@ -141,6 +156,7 @@ class SceneGraph(_Part):
     entities: tuple[Entity, ...]
     relations: tuple[Relation, ...] = ()
     claims: tuple[ClaimSummary, ...] = ()
+    rejected: Rejected | None = Field(None, exclude_if=is_empty)
 
     @model_validator(mode="after")
     def _ids_are_sound(self) -> Self:

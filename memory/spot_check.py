@@ -1,17 +1,22 @@
 """When to stop: how many errors are probably left, and a spot check that needs no trust in that."""
 
+from collections.abc import Iterable
 from random import Random
 
 from scipy.special import betaincinv
 
+from .claims import SPOT_CHECK, Claim
 from .errors import InputError
 from .operations import Escalate
+from .past import standing_entries
 from .record import Record
 from .state import Memory
 
-SPOT_CHECK = "spot check"
 CONFIDENCE = 0.95
-AHEAD_OF_THE_QUEUE = 1000
+AHEAD_OF_THE_QUEUE = 1e9
+
+Sample = list[tuple[Claim, str]]
+"""In the order drawn, each claim with the value that it then had."""
 
 
 class SpotCheckResult(Record):
@@ -24,7 +29,8 @@ class SpotCheckResult(Record):
 
 def expected_errors(memory: Memory) -> float:
     """The sum of the doubts about what stands in the graph. A person's word leaves none."""
-    return round(sum(1 - float(row["belief"]) for row in memory.standing_rows()), 1)
+    rows = (row for row in memory.standing_rows() if not row["locked"])
+    return round(sum(float(row.get("risk", 1 - row["belief"])) for row in rows), 1)
 
 
 def draw_sample(memory: Memory, size: int) -> list[Escalate]:
@@ -35,31 +41,48 @@ def draw_sample(memory: Memory, size: int) -> list[Escalate]:
     if not accepted:
         raise InputError("there is nothing to spot-check: the agents have accepted no claim")
     drawn = Random(memory.revision).sample(accepted, min(size, len(accepted)))
+    first = AHEAD_OF_THE_QUEUE - sum(map(len, _samples(memory)))
     return [
-        Escalate(claim=claim.id, priority=AHEAD_OF_THE_QUEUE + size - place, reason=SPOT_CHECK)
+        Escalate(claim=claim.id, priority=first - place, reason=SPOT_CHECK)
         for place, claim in enumerate(drawn)
     ]
 
 
+def spot_checks(memory: Memory) -> list[SpotCheckResult]:
+    """Each by itself, the oldest first."""
+    return [_result(memory, [sample]) for sample in _samples(memory)]
+
+
 def spot_check(memory: Memory) -> SpotCheckResult | None:
-    """How the latest spot check stands, if there was one."""
-    entries = [
-        e for e in memory.entries if e["reason"] == SPOT_CHECK and e["operation"] == "escalate"
-    ]
-    asked = [
-        (memory.claims[effect["claim"]], effect["before"])
-        for entry in entries
-        for effect in entry["effects"]
-        if entry["revision"] == entries[-1]["revision"] and effect["claim"] in memory.claims
-    ]
-    wrong = [
-        memory.status_of(claim) == "rejected" or claim.value != value
-        for claim, value in asked
-        if claim.locked or memory.is_retired(claim)
-    ]
-    waiting = sum(memory.status_of(claim) == "escalated" for claim, _ in asked)
-    if not wrong and not waiting:
-        return None
+    """All of them together: a further one draws from what the earlier ones left."""
+    result = _result(memory, _samples(memory))
+    return result if result.answered or result.open else None
+
+
+def _samples(memory: Memory) -> list[Sample]:
+    by_revision: dict[int, Sample] = {}
+    for entry in standing_entries(memory):
+        if entry["reason"] == SPOT_CHECK and entry["operation"] == "escalate":
+            by_revision.setdefault(entry["revision"], []).extend(
+                (memory.claims[effect["claim"]], effect["before"])
+                for effect in entry["effects"]
+                if effect["claim"] in memory.claims
+            )
+    return list(by_revision.values())
+
+
+def _result(memory: Memory, samples: Iterable[Sample]) -> SpotCheckResult:
+    wrong, waiting = [], 0
+    for sample in samples:
+        reached = True
+        for claim, value in sample:
+            status = memory.status_of(claim)
+            # One that fell with its entity counts when its turn comes. Counted at once, wrong
+            # claims would jump the queue, and an early stop would find too many of them.
+            if claim.locked or (reached and status == "rejected"):
+                wrong.append(status == "rejected" or claim.value != value)
+            elif status in ("escalated", "rejected"):
+                waiting, reached = waiting + 1, False
     bound = upper_bound(sum(wrong), len(wrong)) if wrong else None
     return SpotCheckResult(answered=len(wrong), wrong=sum(wrong), open=waiting, upper_bound=bound)
 

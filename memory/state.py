@@ -10,6 +10,7 @@ from typing import Generic, TypeVar, get_args
 from .blobs import Blobs
 from .boxes import StoredTrack
 from .claims import UNKNOWN_LABEL, Claim, Evidence, Status
+from .coverage import SWEEP, Coverage, Sweep
 from .errors import ImpactCycleError, InputError
 from .footage import Footage
 from .header import Header, Original
@@ -23,6 +24,7 @@ from .upgrade import from_format_1
 
 FORMAT = "impact-cycle/memory"
 VERSION = 2
+MERGED = "merged into "
 
 R = TypeVar("R")
 
@@ -134,7 +136,26 @@ class Memory:
     @property
     def unfinished(self) -> bool:
         """Whether the agents have work left."""
-        return not self.built or any(map(self._is_live, self._due))
+        return not self.built or self._any_due or self.sweep is not None
+
+    @property
+    def _any_due(self) -> bool:
+        return any(map(self._is_live, self._due))
+
+    @property
+    def sweep(self) -> Sweep | None:
+        """What has changed since the verifiers last went over the tracks, if they must again."""
+        row = self.stored["coverage"].get(SWEEP)
+        return Sweep.model_validate(row) if row else None
+
+    @property
+    def sweeping(self) -> bool:
+        """Whether this round is the sweep's. It comes last, when the entities are settled."""
+        return self.sweep is not None and not self._any_due
+
+    def coverage(self) -> list[Coverage]:
+        rows = self.stored["coverage"].items()
+        return [Coverage.model_validate(row) for key, row in rows if key != SWEEP]
 
     @property
     def footage(self) -> Footage:
@@ -145,7 +166,7 @@ class Memory:
         return self.header.ontology
 
     @property
-    def _catalogue(self) -> Catalogue:
+    def catalogue(self) -> Catalogue:
         if self.index.catalogue is None:
             self.index.catalogue = Catalogue.of(self.stored)
         return self.index.catalogue
@@ -159,20 +180,20 @@ class Memory:
 
     def in_order(self, claims: Iterable[str]) -> list[str]:
         """Claims' ids in the order of their making."""
-        return sorted(claims, key=self._catalogue.place.__getitem__)
+        return sorted(claims, key=self.catalogue.place.__getitem__)
 
     def claims_of(self, type_: str, about: str) -> list[Claim]:
-        return [self.claims[key] for key in self._catalogue.claims.get((type_, about), ())]
+        return [self.claims[key] for key in self.catalogue.claims.get((type_, about), ())]
 
     def claim_of(self, type_: str, about: str) -> Claim:
         """The one existence, label or relation claim of an entity or a relation."""
         return self.claims_of(type_, about)[0]
 
     def relations_of(self, entity: str) -> list[Link]:
-        return [self.relations[key] for key in self._catalogue.relations.get(entity, ())]
+        return [self.relations[key] for key in self.catalogue.relations.get(entity, ())]
 
     def relations_between(self, subject: str, object_: str) -> list[Link]:
-        rows, ends = self.stored["relations"], self._catalogue.relations
+        rows, ends = self.stored["relations"], self.catalogue.relations
         return [
             self.relations[key]
             for key in min(ends.get(subject, ()), ends.get(object_, ()), key=len)
@@ -189,7 +210,7 @@ class Memory:
         return [
             *(c for type_ in ("exist", "label", "attr") for c in self.claims_of(type_, entity)),
             *(self.claim_of("rel", link.id) for link in self.relations_of(entity)),
-            *(self.claims[key] for key in self._catalogue.sighted.get(entity, ())),
+            *(self.claims[key] for key in self.catalogue.sighted.get(entity, ())),
         ]
 
     def subjects_of(self, claim: Claim) -> tuple[str, ...]:
@@ -205,13 +226,19 @@ class Memory:
         claim = self.claim_of("label", entity)
         return UNKNOWN_LABEL if claim.status == "rejected" else claim.value
 
+    def merged_into(self, entity: str) -> str | None:
+        # Format 1 told of a merge only in the reason.
+        _, _, told = self.claim_of("exist", entity).reason.partition(MERGED)
+        into: str = self.stored["entities"][entity].get("merged_into", told)
+        return into if into in self.entities else None
+
     def is_retired(self, claim: Claim) -> bool:
         """Whether it speaks of a rejected entity. Derived, so restoring the entity undoes it."""
         kind = kind_of(claim)
         return kind.falls_with_subjects and any(map(self._is_gone, kind.subjects(self, claim)))
 
     def _is_gone(self, entity: str) -> bool:
-        existence = self._catalogue.claims["exist", entity][0]
+        existence = self.catalogue.claims["exist", entity][0]
         return bool(self.stored["claims"][existence]["status"] == "rejected")
 
     def _is_live(self, claim: str) -> bool:

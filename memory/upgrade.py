@@ -27,6 +27,7 @@ def from_format_1(stored: Json, blobs: Blobs) -> Json:
     return stored | {
         "version": 2,
         "log": log,
+        "coverage": {},
         "header": {key: _header(row, blobs) for key, row in stored["header"].items()},
         "entities": {key: new[key] for key in stored["entities"]},
     }

@@ -16,7 +16,16 @@ from ..memory.provenance import Change, Entry
 from ..memory.record import Record
 from ..memory.state import Memory
 
-SAY_NOTHING = {"evidence", "schedule", "configure", "refused"}
+SAY_NOTHING = {
+    "evidence",
+    "schedule",
+    "configure",
+    "refused",
+    "warn",
+    "cover",
+    "schedule_sweep",
+    "end_sweep",
+}
 
 
 class Seen(Record):

@@ -16,6 +16,8 @@ VERBS = {
     "initialise": "found",
     "evidence": "examined",
     "propose": "proposed",
+    "propose_claim": "raised the doubt",
+    "withdraw": "withdrew",
     "accept": "accepted",
     "reject": "rejected",
     "rewrite": "corrected",
@@ -27,6 +29,14 @@ VERBS = {
     "add_attribute": "added",
     "add_relation": "added",
     "reverse": "reversed",
+}
+
+
+RANGE_EDITS = {
+    "set_boxes": "set the boxes of {entity} on {frames}",
+    "remove_boxes": "removed the boxes of {entity} from {frames}",
+    "trim": "trimmed {entity} to {frames}",
+    "fill": "filled the gaps of {entity} on {frames}",
 }
 
 
@@ -194,6 +204,22 @@ def _headline(memory: Memory, entry: Entry) -> str | None:
             return f"set frames {span}: {_said(memory, effect['claim'], after)}"
         case "merge":
             return f"merged {before} into {after}"
+        case "swap":
+            other = [key for table, key, *_ in entry["changes"] if table == "entities"][-1]
+            return (
+                f"swapped the boxes of {entity} and {other} from frame {effect['after']['start']}"
+            )
+        case "set_boxes" | "remove_boxes" | "trim" | "fill" as operation:
+            frames = "frames {start} to {end}".format_map(effect["after"])
+            return RANGE_EDITS[operation].format(entity=entity, frames=frames)
+        case "leave_unnamed":
+            return "left an object without a label"
+        case "warn":
+            return "added a warning"
+        case "schedule_sweep":
+            return "sent the tracks for checking"
+        case "cover" | "end_sweep":
+            return "checked the tracks"
         case "split":
             return f"split {effect['after'][1]} off {before}"
     return None

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from ..memory.claims import Status as ClaimStatus
+from ..memory.errors import listed
+from ..memory.naming import unnamed_entities
 from ..memory.questions import queue
 from ..memory.record import Record
 from ..memory.spot_check import SpotCheckResult, expected_errors, spot_check
@@ -56,6 +58,8 @@ def summarise(memory: Memory) -> Summary:
             warnings.append(GAVE_UP)
         elif memory.header.settings["backend"] == "none" and not memory.header.imported:
             warnings.append(NOBODY_LOOKED)
+    if unnamed := unnamed_entities(memory):
+        warnings.append(f"no label fits {listed(unnamed)}: exports call that `unknown`")
     return Summary(
         revision=memory.revision,
         claims=claims,

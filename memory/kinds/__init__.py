@@ -4,15 +4,18 @@ from ..claims import Claim
 from ..errors import ImpactCycleError
 from .attribute import AttributeKind
 from .base import Kind, SightedKind
+from .box import BoxKind
 from .existence import ExistenceKind
+from .identity import IdentityKind
 from .label import LabelKind
+from .missing import MissingKind
 from .relation import RelationKind
 
 __all__ = ["KINDS", "Kind", "SightedKind", "add_kind", "kind_named", "kind_of"]
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (ExistenceKind(), LabelKind(), AttributeKind(), RelationKind())
-}
+_OF_THE_GRAPH = ExistenceKind(), LabelKind(), AttributeKind(), RelationKind()
+_DOUBTS = IdentityKind(), BoxKind(), MissingKind()
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (*_OF_THE_GRAPH, *_DOUBTS)}
 
 
 def add_kind(kind: SightedKind) -> None:

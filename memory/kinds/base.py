@@ -40,6 +40,12 @@ class Kind(ABC):
     def wording(self, memory: "Memory", claim: Claim, nouns: Sequence[str]) -> tuple[str, str]:
         """The words before and after "is". `nouns` are its subjects, as in "the dog e1"."""
 
+    def question(self, memory: "Memory", claim: Claim, nouns: Sequence[str], frame: int) -> str:
+        """What a person is asked while they are shown `frame`."""
+        footage = memory.footage
+        when = f" at {footage.time_of(frame):.1f} s" if footage.frames > 1 else ""
+        return f"Is {' '.join(self.wording(memory, claim, nouns))}{when}?"
+
     def values(self, memory: "Memory", claim: Claim) -> tuple[str, ...]:
         """O(c) of Eq. 11: what it may be rewritten to. With none, it is only true or false."""
         return ()
@@ -85,6 +91,9 @@ class SightedKind(Kind):
 
     def premises(self, memory: "Memory", claim: Claim) -> list[Claim]:
         return [memory.claim_of("exist", entity) for entity in self.subjects(memory, claim)]
+
+    def values(self, memory: "Memory", claim: Claim) -> tuple[str, ...]:
+        return claim.candidates
 
     def repair(self, memory: "Memory", claim: Claim, answer: str) -> Sequence[Json]:
         return memory.repairs_of(claim).get(answer, ())

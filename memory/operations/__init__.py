@@ -5,10 +5,22 @@ from typing import Annotated
 from pydantic import Field
 
 from .building import Configure, Initialise, Open, Warn
-from .decisions import Accept, Decision, Escalate, Lock, Reject, Rewrite, Schedule, Unlock
+from .decisions import (
+    Accept,
+    Decision,
+    Escalate,
+    LeaveUnnamed,
+    Lock,
+    Reject,
+    Rewrite,
+    Schedule,
+    Unlock,
+)
+from .doubts import Cover, EndSweep, ProposeClaim, ScheduleSweep, Withdraw
 from .flags import AddEvidence, Propose
 from .history import Rollback, Undo
 from .identity import Merge, Split
+from .ranges import Fill, RemoveBoxes, SetBoxes, Swap, Trim
 from .structure import AddAttribute, AddEntity, AddRelation, RemoveBox, Reverse, SetBox, SetSpan
 
 Operation = Annotated[
@@ -34,6 +46,17 @@ Operation = Annotated[
     | Reverse
     | Merge
     | Split
+    | Cover
+    | EndSweep
+    | Fill
+    | LeaveUnnamed
+    | ProposeClaim
+    | RemoveBoxes
+    | ScheduleSweep
+    | SetBoxes
+    | Swap
+    | Trim
+    | Withdraw
     | Rollback
     | Undo,
     Field(discriminator="op"),
@@ -46,24 +69,35 @@ __all__ = [
     "AddEvidence",
     "AddRelation",
     "Configure",
+    "Cover",
     "Decision",
+    "EndSweep",
     "Escalate",
+    "Fill",
     "Initialise",
+    "LeaveUnnamed",
     "Lock",
     "Merge",
     "Open",
     "Operation",
     "Propose",
+    "ProposeClaim",
     "Reject",
     "RemoveBox",
+    "RemoveBoxes",
     "Reverse",
     "Rewrite",
     "Rollback",
     "Schedule",
+    "ScheduleSweep",
     "SetBox",
+    "SetBoxes",
     "SetSpan",
     "Split",
+    "Swap",
+    "Trim",
     "Undo",
     "Unlock",
     "Warn",
+    "Withdraw",
 ]

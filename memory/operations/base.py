@@ -50,6 +50,12 @@ def require_frame(memory: Memory, frame: int) -> None:
         raise InputError(f"frame {frame} is past the last, {memory.footage.frames - 1}")
 
 
+def require_span(memory: Memory, start: int, end: int) -> None:
+    require_frame(memory, max(start, end))
+    if start > end:
+        raise InputError(f"the span ends at frame {end}, before its start at {start}")
+
+
 def admit_value(draft: Draft, claim: Claim, value: str, new: bool) -> None:
     """Hold a value to the ontology, unless a person means to extend that."""
     if value in draft.allowed_values(claim):

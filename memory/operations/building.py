@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from ..blobs import Blobs
 from ..boxes import Boxes, StoredRun
-from ..claims import Claim
+from ..claims import PRESENT, Claim
 from ..draft import Draft, decompose
 from ..errors import InputError
 from ..footage import Footage
@@ -15,8 +15,9 @@ from ..header import Original
 from ..kinds import kind_of
 from ..ontology import Ontology
 from ..record import Json
-from ..scene import ClaimSummary, Entity, SceneGraph
+from ..scene import Entity, Rejected, SceneGraph
 from .base import BaseOperation
+from .exported_claims import add_claims
 
 MOST_SUGGESTED = 4
 
@@ -62,10 +63,14 @@ class Initialise(BaseOperation):
     """By entity. They stand in for the graph's own boxes."""
 
     def by_reference(self, blobs: Blobs) -> Self:
-        entities = self.graph.entities
+        def bare(entities: tuple[Entity, ...]) -> dict[str, tuple[Entity, ...]]:
+            return {"entities": tuple(e.model_copy(update={"boxes": ()}) for e in entities)}
+
+        rejected = self._rejected()
+        entities = self.graph.entities + rejected.entities
         tracks = {e.id: Boxes.of(e.boxes, blobs).stored() for e in entities if e.boxes}
-        bare = tuple(entity.model_copy(update={"boxes": ()}) for entity in entities)
-        graph = self.graph.model_copy(update={"entities": bare})
+        kept = self.graph.rejected and rejected.model_copy(update=bare(rejected.entities))
+        graph = self.graph.model_copy(update={**bare(self.graph.entities), "rejected": kept})
         return self.model_copy(update={"graph": graph, "tracks": self.tracks | tracks})
 
     def apply(self, draft: Draft) -> None:
@@ -84,7 +89,7 @@ class Initialise(BaseOperation):
                 draft.update("relations", relation.id, end=relation.end)
             else:
                 claims.append(draft.add_relation(relation))
-        self._add_claims(draft, claims)
+        add_claims(draft, self.graph, claims, self._add_rejected(draft, tracks))
         unseen = set(self.unseen)
         for key, row in list(draft.stored["claims"].items()) if unseen else ():
             kind = "relation" if row["type"] == "rel" else "entity"
@@ -96,24 +101,34 @@ class Initialise(BaseOperation):
         unread = [frame for frame in draft.header.unread_keyframes if frame not in read]
         draft.update("header", "session", unread_keyframes=unread)
 
-    def _add_claims(self, draft: Draft, claims: list[Json]) -> None:
-        """A graph that was exported before keeps its claims' ids, and what people decided."""
-        exported: dict[tuple[object, ...], ClaimSummary] = {
-            (c.type, c.about, c.name, c.value): c
-            for c in self.graph.claims
-            if c.status != "rejected" and c.id not in draft.claims
-        }
-        pairs = [
-            (exported.pop((c["type_"], c["about"], c.get("name"), c["value"]), None), c)
-            for c in claims
-        ]
-        # Known ids first, so that no new id takes one of them.
-        for known, claim in sorted(pairs, key=lambda pair: pair[0] is None):
-            draft.add_claim(known=known, **claim)
+    def _add_rejected(self, draft: Draft, tracks: dict[str, list[StoredRun]]) -> list[Json]:
+        """Gives their claims. What the user has put back into the graph is not rejected."""
+        rejected, claims = self._rejected(), []
+        for entity in rejected.entities:
+            claims += draft.add_entity(entity, Boxes(tracks.get(entity.id, ()), draft.blobs))
+        for relation in rejected.relations:
+            if {relation.subject, relation.object} <= draft.entities.keys():
+                claims.append(draft.add_relation(relation))
+        return claims
+
+    def _rejected(self) -> Rejected:
+        """Only what a claim says is rejected, so that nothing returns to the graph unasked."""
+        graph, given = self.graph, self.graph.rejected or Rejected()
+        said = {(c.type, c.about, c.value) for c in graph.claims if c.status == "rejected"}
+        said -= {("exist", entity.id, PRESENT) for entity in graph.entities}
+        taken = {relation.id for relation in graph.relations}
+        return Rejected(
+            entities=tuple(e for e in given.entities if ("exist", e.id, PRESENT) in said),
+            relations=tuple(
+                r
+                for r in given.relations
+                if ("rel", r.id, r.predicate) in said and r.id not in taken
+            ),
+        )
 
 
 def _ask_about_name(draft: Draft, claim: Claim) -> None:
-    if not claim.locked:
+    if not claim.locked and claim.status != "rejected":
         known, what = draft.allowed_values(claim), kind_of(claim).values_name(claim)
         draft.update(
             "claims",

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from ..claims import Status
 from ..draft import Draft
 from ..errors import InputError
+from ..naming import NAMING_PRIORITY
 from ..ontology import Name
 from ..scene import Chance
 from .base import BaseOperation, admit_value, live_claim
@@ -33,6 +34,8 @@ class Decision(BaseOperation):
             due=0,
             **fields,
         )
+        if claim.left_unnamed and status != "rejected":
+            draft.update("claims", claim.id, left_unnamed=False)
 
 
 class Accept(Decision):
@@ -51,6 +54,18 @@ class Reject(Decision):
 
     def apply(self, draft: Draft) -> None:
         self.settle(draft, "rejected")
+        if draft.rules >= 2 and draft.claims[self.claim].type == "label":
+            draft.update("claims", self.claim, priority=NAMING_PRIORITY)
+
+
+class LeaveUnnamed(BaseOperation):
+    """None of the ontology's labels fits the entity whose label was rejected."""
+
+    op: Literal["leave_unnamed"] = "leave_unnamed"
+    claim: str
+
+    def apply(self, draft: Draft) -> None:
+        draft.update("claims", live_claim(draft, self.claim).id, left_unnamed=True)
 
 
 class Rewrite(Decision):
@@ -96,6 +111,8 @@ class Schedule(BaseOperation):
         for claim in map(draft.claims.named, self.claims):
             if claim.locked:
                 raise InputError(f"{claim.id} is locked: unlock it first")
+            if claim.sampled and draft.rules >= 2:
+                continue
             status = "unverified" if self.afresh and claim.status == "accepted" else claim.status
             reason = self.reason if status == "unverified" else claim.reason
             draft.update("claims", claim.id, due=self.round, status=status, reason=reason)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
+from ..coverage import SWEEP
 from ..draft import Draft
 from ..errors import InputError
 from ..provenance import TableName, patched
@@ -29,6 +30,7 @@ class Rollback(BaseOperation):
         for key, row in list(draft.stored["claims"].items()):
             if row["due"]:
                 draft.update("claims", key, due=0)
+        draft.put("coverage", SWEEP, None)
 
 
 class Undo(BaseOperation):
@@ -67,6 +69,8 @@ def _restore(draft: Draft, revision: int) -> None:
             if table != "header":
                 later = rows.get((table, key), draft.stored[table].get(key))
                 rows[table, key] = patched(later, after, before)
+            elif draft.rules >= 2 and before and "ontology" in before:
+                draft.update("header", key, ontology=before["ontology"])
     # Rows that come back do so in the order of their making, which is the graph's order.
     for table, key in dict.fromkeys((c[0], c[1]) for e in draft.entries for c in e["changes"]):
         if (table, key) in rows:

@@ -9,16 +9,20 @@ from pydantic import NonNegativeInt
 
 from ..draft import Draft
 from ..errors import InputError
+from ..provenance import Entry
 from ..scene import Link
+from ..state import MERGED
 from .base import BaseOperation, require_frame, require_live_entity
 from .decisions import Reject
+from .merge_decisions import carry_decisions, honour_refusals
 from .structure import confirm
 
+LOST = "lost in the merge: "
 UNCHECKED = {"status": "unverified", "belief": 0.5, "locked": False, "due": 0, "candidates": []}
 
 
 class Merge(BaseOperation):
-    """Make one entity of two. Where they differ, in label, attribute or box, `into` is right.
+    """Make one entity of two. Where they differ, a person's decision is right, or else `into`.
 
     `entity` is rejected, and keeps whatever would be said twice.
     """
@@ -32,6 +36,16 @@ class Merge(BaseOperation):
             require_live_entity(draft, entity)
         if self.entity == self.into:
             raise InputError("a merge needs two different entities")
+        if draft.rules < 2:
+            return self._unite(draft)
+        lost = carry_decisions(draft, self.entity, self.into)
+        self._unite(draft)
+        draft.update("entities", self.entity, merged_into=self.into)
+        for loss in lost + honour_refusals(draft, self.into):
+            draft.note(claim=draft.claim_of("exist", self.into).id, reason=LOST + loss)
+        return None
+
+    def _unite(self, draft: Draft) -> None:
         boxes = draft.entities[self.into].boxes.over(draft.entities[self.entity].boxes)
         draft.put_boxes(self.into, boxes)
         named = {c.name for c in draft.claims_of("attr", self.into) if c.status != "rejected"}
@@ -46,7 +60,7 @@ class Merge(BaseOperation):
         for claim in (kept, gone):
             draft.note(claim=claim.id, before=self.entity, after=self.into)
         confirm(draft, kept, self.reason)
-        Reject(claim=gone.id, reason=f"merged into {self.into}").apply(draft)
+        Reject(claim=gone.id, reason=MERGED + self.into).apply(draft)
 
 
 class Split(BaseOperation):
@@ -73,7 +87,7 @@ class Split(BaseOperation):
             ):
                 reason = f"split from {self.entity}"
                 fields = UNCHECKED | {"about": second, "start": later[0].frame, "reason": reason}
-                _copy_claim(draft, claim.id, fields)
+                draft.copy_claim(claim.id, **fields)
         for link in draft.relations_of(self.entity):
             self._divide(draft, link, second)
         for key in (self.entity, second):
@@ -86,20 +100,18 @@ class Split(BaseOperation):
         if link.start >= self.frame:
             draft.update("relations", link.id, **ends)
         elif link.end >= self.frame:
-            key, row = draft.new_id("r", draft.relations), draft.stored["relations"][link.id]
-            draft.put("relations", key, row | ends | {"id": key, "start": self.frame})
+            draft.copy_relation(link.id, self.frame, **ends)
             draft.update("relations", link.id, end=self.frame - 1)
-            claim = draft.claim_of("rel", link.id)
-            _copy_claim(draft, claim.id, {"about": key, "start": self.frame})
+
+
+def losses_in(entry: Entry) -> list[str]:
+    """What the merge that this entry tells of dropped, in words."""
+    reasons = (effect.get("reason", "") for effect in entry["effects"])
+    return [reason.removeprefix(LOST) for reason in reasons if reason.startswith(LOST)]
 
 
 def _ends(link: Link, old: str, new: str) -> dict[str, str]:
     return {end: new for end in ("subject", "object") if getattr(link, end) == old}
-
-
-def _copy_claim(draft: Draft, claim: str, fields: dict[str, object]) -> None:
-    key = draft.new_id("c", draft.claims)
-    draft.put("claims", key, draft.stored["claims"][claim] | fields | {"id": key})
 
 
 def _joined_to_its_twin(draft: Draft, link: Link) -> bool:

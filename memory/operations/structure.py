@@ -16,7 +16,7 @@ from ..ontology import Name
 from ..record import Json
 from ..scene import Entity, FrameBox, Relation
 from ..state import Memory
-from .base import BaseOperation, admit_value, require_frame, require_live_entity
+from .base import BaseOperation, admit_value, require_frame, require_live_entity, require_span
 from .decisions import Accept
 
 NEW = Field(default=False, description="Add the value to the ontology if it is missing.")
@@ -83,7 +83,7 @@ class AddRelation(BaseOperation):
         if self.subject == self.object:
             raise InputError("a relation needs two different entities")
         start, end = self.span(draft)
-        _require_span(draft, start, end)
+        require_span(draft, start, end)
         relation = Relation(
             id=draft.new_id("r", draft.relations),
             subject=self.subject,
@@ -135,7 +135,7 @@ class SetSpan(BaseOperation):
 
     def apply(self, draft: Draft) -> None:
         link, claim = draft.relations.named(self.relation), draft.claim_of("rel", self.relation)
-        _require_span(draft, self.start, self.end)
+        require_span(draft, self.start, self.end)
         draft.note(claim=claim.id, before=[link.start, link.end], after=[self.start, self.end])
         draft.update("relations", link.id, start=self.start, end=self.end)
         draft.update("claims", claim.id, start=self.start)
@@ -166,12 +166,6 @@ def _add_claim(draft: Draft, claim: Json, new: bool) -> None:
         said = Claim(id="", type=claim["type_"], about="", name=claim.get("name"), value="")
         admit_value(draft, said, claim["value"], new)
     draft.add_claim(**claim)
-
-
-def _require_span(memory: Memory, start: int, end: int) -> None:
-    require_frame(memory, max(start, end))
-    if start > end:
-        raise InputError(f"the span ends at frame {end}, before its start at {start}")
 
 
 def _in_picture(memory: Memory, frame: int, box: Box) -> FrameBox:

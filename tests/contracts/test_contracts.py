@@ -24,11 +24,17 @@ HUMAN = "human_supervisor"
 STREET = after(after(examined(), HUMAN, ops.Accept(claim="c7")), HUMAN, ops.Accept(claim="c6"))
 BUILDING = after(Memory(), "memory_constructor", OPEN)
 DOG = Entity(id="dog", label="dog")
+SEEN = {"frame": 3, "box": (0, 0, 9, 9)}
+DOUBT = ops.ProposeClaim(kind="box", start=3, end=4, sightings=[SEEN | {"entity": "car"}])
+HOLED = after(STREET, HUMAN, ops.RemoveBox(entity="car", frame=3), DOUBT)
 
 MAY = {
-    "memory_constructor": {"open", "initialise"},
-    **{verifier: {"evidence", "propose"} for verifier in VERIFIERS},
-    "arbitration": {"accept", "reject", "rewrite", "escalate", "schedule"},
+    "memory_constructor": {"open", "initialise", "schedule_sweep", "warn"},
+    **{
+        verifier: {"evidence", "propose", "propose_claim", "withdraw", "cover", "warn"}
+        for verifier in VERIFIERS
+    },
+    "arbitration": {"accept", "reject", "rewrite", "escalate", "schedule", "end_sweep"},
 }
 
 
@@ -56,6 +62,18 @@ def examples(role):
         (STREET, ops.Reverse(relation="r1")),
         (STREET, ops.Merge(entity="bicycle", into="car")),
         (STREET, ops.Split(entity="car", frame=9)),
+        (STREET, ops.Warn(warnings=["a keyframe was blocked"])),
+        (STREET, ops.LeaveUnnamed(claim="c2")),
+        (STREET, DOUBT),
+        (HOLED, ops.Withdraw(claims=[DOUBT.claim])),
+        (STREET, ops.ScheduleSweep(sweep={"start": 0, "end": 9})),
+        (STREET, ops.Cover(coverage={"check": "ids", "spans": [(0, 9)]})),
+        (STREET, ops.EndSweep()),
+        (STREET, ops.SetBoxes(entity="car", boxes=[SEEN])),
+        (STREET, ops.RemoveBoxes(entity="car", start=3, end=9)),
+        (STREET, ops.Trim(entity="car", start=3, end=9)),
+        (HOLED, ops.Fill(entity="car", start=0, end=9)),
+        (STREET, ops.Swap(entity="car", other="bicycle", frame=9)),
         (STREET, ops.Rollback(revision=1)),
         (STREET, ops.Undo()),
     ]
@@ -149,7 +167,7 @@ def test_an_edited_write_is_refused():
 
 
 def test_a_write_from_a_newer_release_is_not_skipped():
-    newer = write(STREET, HUMAN, ops.Accept(claim="c1")).model_copy(update={"version": 2})
+    newer = write(STREET, HUMAN, ops.Accept(claim="c1")).model_copy(update={"version": 99})
     with pytest.raises(ImpactCycleError, match="newer release"):
         reduce(STREET.stored, [newer.sealed()])
 

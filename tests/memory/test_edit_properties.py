@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
@@ -12,12 +12,13 @@ from impact_cycle.graph_flow import edits
 from impact_cycle.graph_flow.edit_operations import operations_for
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.dependencies import closure, dependency_graph
+from impact_cycle.memory.naming import awaits_name
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.provenance import TABLES, replay
 from impact_cycle.memory.questions import question_for, queue
 from impact_cycle.memory.state import Memory
-from impact_cycle.review.history import steps
 from impact_cycle.review.scene import scene_of
+from impact_cycle.workspace.history import steps
 from tests.support.memories import evidence, examined, write
 from tests.support.scripted import street_graph
 
@@ -99,6 +100,19 @@ class Supervision(RuleBasedStateMachine):
     def split(self, at, frame):
         self.edit(edits.Split(entity=self.entity(at), frame=frame))
 
+    @rule(
+        kind=st.sampled_from([edits.RemoveBoxes, edits.Trim, edits.Fill]),
+        at=index,
+        a=frame,
+        b=frame,
+    )
+    def edit_range(self, kind, at, a, b):
+        self.edit(kind(entity=self.entity(at), start=min(a, b), end=max(a, b)))
+
+    @rule(a=index, b=index, frame=frame)
+    def swap(self, a, b, frame):
+        self.edit(edits.Swap(entity=self.entity(a), other=self.entity(b), frame=frame))
+
     @rule(at=index)
     def roll_back(self, at):
         revision, entries = nth(self.graphs, at), len(self.memory.stored["log"])
@@ -163,9 +177,16 @@ class Supervision(RuleBasedStateMachine):
         for key in memory.claims:
             assert closure(dependency_graph(memory, around=[key]), [key]) == closure(whole, [key])
         asked = {question_for(memory, claim).claim for claim in queue(memory)}
-        assert asked == {c.id for c in scene_of(memory).claims if c.status == "escalated"}
+        nameless = {c.id for c in memory.claims.values() if awaits_name(memory, c)}
+        assert asked - nameless == {
+            c.id for c in scene_of(memory).claims if c.status == "escalated"
+        }
         assert all(step.summary for step in steps(memory, 1000))
 
 
 TestSupervision = Supervision.TestCase
-TestSupervision.settings = settings(max_examples=60, stateful_step_count=25)
+TestSupervision.settings = settings(
+    max_examples=60,
+    stateful_step_count=25,
+    phases=[Phase.generate],  # Shrinking takes minutes.
+)

@@ -88,8 +88,11 @@ def test_a_proposal_enters_the_graph_only_when_accepted():
 def test_an_exported_graph_comes_back_with_its_claim_ids_and_what_people_decided():
     memory = after(examined(), HUMAN, ops.Reject(claim="c1"), ops.Rewrite(claim="c6", value="bus"))
     again = built(scene_graph(memory).to_json())
-    assert list(again.claims) == ["c3", "c4", "c5", "c6", "c7", "c9"]
-    assert [(c.id, c.value) for c in again.claims.values() if c.locked] == [("c6", "bus")]
+    assert list(again.claims) == list(memory.claims)
+    assert [(c.id, c.value) for c in again.claims.values() if c.locked] == [
+        ("c1", "present"),
+        ("c6", "bus"),
+    ]
 
 
 def test_the_log_of_a_claim_tells_its_story():

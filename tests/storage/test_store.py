@@ -33,7 +33,7 @@ def assert_one_error(path, *causes):
     assert (len(lines), code) == (2, "1") and any(cause in line for cause in causes), lines
 
 
-@pytest.mark.parametrize("kilobytes", [112, 200, 420])
+@pytest.mark.parametrize("kilobytes", [140, 200, 420])
 def test_a_full_disk_leaves_the_session_resumable(world, start, street_video, tmp_path, kilobytes):
     (tmp_path / "disk").mkdir()
     graph = write_json(tmp_path / "wrong.json", street_graph(car="bus"))
@@ -115,7 +115,7 @@ def test_an_export_writes_through_a_link(waiting, tmp_path):
 
 def test_a_store_from_a_newer_release_is_refused_and_left_alone(either_store, cli, waiting):
     store = waiting.store
-    store.execute("UPDATE store SET version = 2" if store.shared else "PRAGMA user_version = 2")
+    store.execute("UPDATE store SET version = 99" if store.shared else "PRAGMA user_version = 99")
     before = (
         store.head(waiting.id) if store.shared else (either_store / "store.sqlite").read_bytes()
     )
