@@ -33,13 +33,16 @@ studio: $(READY)
 test: $(READY)
 	$(BIN)/pytest
 
+# A benchmark that needs scripted models, a server or the commands has a launcher in tests/benchmarks.
 # PySceneDetect is the yardstick for ingest. Its own requirements would replace the headless OpenCV.
-ONLY ?= $(patsubst tests/bench_%.py,%,$(sort $(wildcard tests/bench_*.py)))
+ONLY ?= dense,hosted,ingest,local,long,memory,review,sessions,workers
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps scenedetect
 	@failed=; for name in $(subst $(COMMA), ,$(ONLY)); do \
 		printf '\n== %s\n' $$name; \
-		LANGSMITH_TRACING=false $(BIN)/python -m tests.bench_$$name || failed="$$failed $$name"; \
+		test -f tests/benchmarks/$$name.py && home=tests || home=impact_cycle.evals; \
+		LANGSMITH_TRACING=false $(BIN)/python -m $$home.benchmarks.$$name $(ARGS) \
+			|| failed="$$failed $$name"; \
 	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
 
 lint: $(READY)

@@ -1,24 +1,13 @@
-"""Lists of many sessions: `python -m tests.bench_sessions [SESSIONS]`.
-
-One waiting session is copied row by row. Each figure is the median of five, in seconds.
-"""
+"""The benchmark `sessions`, on copies of one waiting session. Its argument is their number."""
 
 import json
-import os
-import statistics
 import sys
-import tempfile
-import time
 from contextlib import redirect_stdout
 from io import StringIO
-from pathlib import Path
 
-from fastapi.testclient import TestClient
-
-from impact_cycle import Session, Settings
-from impact_cycle.cli.inspecting import sessions
-from impact_cycle.review.app import create_app
-from impact_cycle.storage.store import Store
+from impact_cycle import Session, Settings, cli
+from impact_cycle.evals.benchmarks import sessions
+from impact_cycle.evals.benchmarks.measuring import scratch_folder
 from tests.support import postgres
 from tests.support.data_sets import write_streets
 from tests.support.scripted import street_graph, write_json
@@ -44,42 +33,26 @@ def multiply(store, session, count):
     store.execute("ANALYZE")
 
 
-def median_seconds(action):
-    def once():
-        began = time.perf_counter()
-        action()
-        return time.perf_counter() - began
-
-    return round(statistics.median(once() for _ in range(5)), 3)
-
-
-def measure(location, video, graph, count):
-    store = Store(location)
+def measure(store, video, graph, count):
     session = Session.create(video, graph=graph, settings=Settings(backend="none"), store=store)
     session.run()
-    multiply(store, session.id, count)
-    client = TestClient(create_app(store), base_url="http://localhost")
-    assert client.get("/api/questions").json()["sessions"] == count
+    multiply(session.store, session.id, count)
+    command = ["sessions", "--store", store]
     with redirect_stdout(StringIO()):
-        return {
-            "sessions": median_seconds(lambda: sessions(location)),
-            "page_list": median_seconds(lambda: client.get("/api/sessions?limit=51")),
-            "page_queue": median_seconds(lambda: client.get("/api/questions?limit=6")),
-        }
+        return sessions.measure(store, lambda: cli.app(command, standalone_mode=False))
 
 
-def main():
-    count = int(sys.argv[1]) if sys.argv[1:] else 5000
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        os.environ.update(IMPACT_CYCLE_MEDIA=str(folder / "media"), LANGSMITH_TRACING="false")
+def main(count=5000):
+    with scratch_folder() as folder:
         given = *write_streets(folder, 1), write_json(folder / "graph.json", street_graph()), count
         figures = {"count": count, "sqlite": measure(str(folder / "store"), *given)}
-        if not postgres.missing():
+        if why := postgres.missing():
+            figures["postgres"] = f"not measured: {why}"
+        else:
             with postgres.running_postgres() as cluster:
                 figures["postgres"] = measure(cluster.new_database(), *given)
     print(json.dumps(figures))
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Launchers for the benchmarks that need scripted models, a server or the commands."""
