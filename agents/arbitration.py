@@ -16,6 +16,7 @@ from .fusion.belief import Fused, fuse
 from .method import Method
 
 CANDIDATES = 4
+UNSEEN = "outside the probe budget"
 
 Ruling = Accept | Reject | Rewrite | Escalate | Schedule
 
@@ -48,15 +49,18 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
             if not settled and not (mutual and key in rulings):
                 rulings[key] = _again(key, claim.due, f"{claim.id} changed")
     ended = [EndSweep()] * memory.sweeping
-    return [*rulings.values(), *_ask_about_proposals(memory, rulings), *ended]
+    return [*rulings.values(), *_take_up_proposals(memory, rulings), *ended]
 
 
-def _ask_about_proposals(memory: Memory, ruled: Container[str]) -> list[Escalate]:
-    """Each leads to a repair of what the user brought, so a person decides."""
+def _take_up_proposals(memory: Memory, ruled: Container[str]) -> list[Escalate | Schedule]:
+    """One that comes with its evidence goes to a person. Any other is verified first."""
     return [
         Escalate(claim=c.id, priority=c.priority, candidates=c.candidates, reason=c.reason)
+        if memory.evidence_for(c.id)
+        else Schedule(claims=(c.id,), reason=c.reason)
         for c in doubts_in(memory)
         if c.status == "unverified" and not c.due and c.id not in ruled and not memory.is_retired(c)
+        if c.reason != UNSEEN
     ]
 
 
@@ -74,31 +78,37 @@ def _changes(claim: Claim, ruling: Ruling | None) -> bool:
 def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
     dossier = dossier_of(memory, claim, impact)
     if not dossier.evidence:
-        return Schedule(claims=(claim.id,), round=0, reason="outside the probe budget")
+        return Schedule(claims=(claim.id,), round=0, reason=UNSEEN)
     fused = fuse(dossier, method)
     reason = "; ".join(f"{item.role}: {item.reason}" for item in dossier.evidence)[:2000]
-    belief = round(fused.belief, 4)
-    if fused.informed and not claim.repairs:
-        if fused.correction_belief is not None:
-            value = next(iter(fused.corrections))
-            belief = round(fused.correction_belief, 4)
-            return Rewrite(claim=claim.id, value=value, belief=belief, reason=reason)
-        if belief >= method.accept_at:
-            return Accept(claim=claim.id, belief=belief, reason=reason)
-        if belief <= method.reject_at and _may_reject(memory, claim, method):
-            return Reject(claim=claim.id, belief=belief, reason=reason)
+    if not claim.repairs and (decision := _decide(memory, claim, fused, method, reason)):
+        return decision
     if claim.due < method.rounds and fused.swayable:
         return Schedule(claims=(claim.id,), round=claim.due + 1, reason="disputed")
     if fused.utility < method.escalate_at:
         return Schedule(claims=(claim.id,), round=0, reason="undecided, and not worth a question")
     return Escalate(
         claim=claim.id,
-        belief=belief,
+        belief=round(fused.belief, 4),
         priority=round(fused.utility, 4),
         candidates=_candidates(memory, claim, fused),
         shown_on=sightings(memory, claim, most=1)[0].frame,
         reason=reason,
     )
+
+
+def _decide(
+    memory: Memory, claim: Claim, fused: Fused, method: Method, reason: str
+) -> Accept | Reject | Rewrite | None:
+    if fused.correction_belief is not None:
+        value, belief = next(iter(fused.corrections)), round(fused.correction_belief, 4)
+        return Rewrite(claim=claim.id, value=value, belief=belief, reason=reason)
+    belief = round(fused.belief, 4)
+    if fused.supported and belief >= method.accept_at:
+        return Accept(claim=claim.id, belief=belief, reason=reason)
+    if fused.refuted and belief <= method.reject_at and _may_reject(memory, claim, method):
+        return Reject(claim=claim.id, belief=belief, reason=reason)
+    return None
 
 
 def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:

@@ -57,7 +57,9 @@ def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]
     ids = (f"e{number}" for number in count(len(memory.entities) + 1))
     words = [lexicon.senses(label)[0] for label in ontology.labels]
     detected = asker.detect_each(frames, words, "Detecting objects")
+    named: set[str] = set()
     for frame, detections in zip(frames, detected, strict=True):
+        named.update(found.label for found in detections if found.score >= method.min_score)
         found = [
             Thing(
                 "", ontology.labels_meant_by(d.label), d.score, [FrameBox(frame=frame, box=d.box)]
@@ -71,6 +73,12 @@ def _find_things(memory: Memory, asker: Asker, method: Method, frames: list[int]
             else:
                 new.id = next(ids)
                 things.append(new)
+    foreign = sorted(word for word in named if not ontology.labels_meant_by(word))
+    if foreign and not things and frames[-1] == memory.footage.keyframes[-1]:
+        asker.warnings.append(
+            f"the detector found none of the ontology's labels, only {', '.join(foreign)}: "
+            "if one of them means a label of yours, list it under `synonyms` in the ontology"
+        )
     return [thing for thing in things if thing.boxes[-1].frame in frames]
 
 

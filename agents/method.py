@@ -26,14 +26,11 @@ _ROLES = {
     "global_audit": 0.3,
 }
 WEIGHTS: dict[str, dict[str, float]] = {
-    "exist": {"prior": 0.3, "unscored": 1.0, **_ROLES},
-    "exist_with_detector": {
-        "bias": -1.5,
-        "unscored": 3.0,
-        "detector": 0.5,
-        "recheck": 0.15,
-        **_ROLES,
-    },
+    "exist": {"prior": 0.3, **_ROLES},
+    "exist_with_detector": {"bias": -1.5, "detector": 0.5, "recheck": 0.15, **_ROLES},
+    "exist_unscored": {"bias": 1.0, **_ROLES},
+    "exist_unscored_with_detector": {"bias": 1.5, "detector": 0.5, **_ROLES},
+    "exist_without_box": {"prior": 0.3, "global_audit": 0.8},
     "label": {"bias": 2.0, **_ROLES},
     "label_with_detector": {"bias": 2.0, "detector": 0.5, **_ROLES},
     "attr": {"bias": 1.5, **_ROLES},

@@ -18,7 +18,8 @@ from .examples import Example
 from .vote_calibration import fit_epsilon, fit_utility
 
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
-MAY_BE_NEGATIVE = ("bias", "unscored", "looked")
+CONSTANTS = ("unscored", "looked")
+MAY_BE_NEGATIVE = ("bias", *CONSTANTS)
 FEWEST_OF_EACH = 5
 """Right and wrong examples of a claim type, below which its weights are left alone."""
 PULL = 1.0
@@ -95,7 +96,13 @@ def _fit(examples: Sequence[Example], start: dict[str, float]) -> dict[str, floa
         surprise = sum(np.logaddexp.reduce(total) - total[answer] for total, answer in totals)
         return float(surprise + PULL / 2 * np.sum((weights - initial) ** 2))
 
-    bounds = [(None if name in MAY_BE_NEGATIVE else 0, None) for name in SIGNALS]
+    # A constant that all examples share cannot be told from the bias.
+    claimed = np.array([rows[0] for rows, _ in problems])
+    shared = {name for name in CONSTANTS if np.ptp(claimed[:, SIGNALS.index(name)]) == 0}
+    bounds = [
+        (weight, weight) if name in shared else (None if name in MAY_BE_NEGATIVE else 0, None)
+        for name, weight in zip(SIGNALS, initial, strict=True)
+    ]
     best = minimize(loss, initial, bounds=bounds).x.round(2).tolist()
     return {name: weight for name, weight in zip(SIGNALS, best, strict=True) if weight}
 

@@ -7,9 +7,8 @@ from typing import TypeVar, get_args
 
 from ..agents.method import Method
 from ..formats.files import write_whole
-from ..graph_flow.models import in_force
 from ..memory.errors import InputError
-from ..workspace import Progress, Settings, Workspace, check_usable
+from ..workspace import Progress, Settings, Workspace, check_usable, in_force
 from .calibration import calibrate, settings_file
 from .cases import Size, find_cases
 from .examples import from_answers

@@ -12,7 +12,7 @@ from ..agents.fusion.fitted import method_for
 from ..agents.method import Method
 from ..backends.asker import Asker
 from ..backends.cache import DiskCache
-from ..backends.gate import BudgetedDetector, BudgetedModel, Gate, Traffic
+from ..backends.call_limits import BudgetedDetector, BudgetedModel, CallLimits, SharedTraffic
 from ..backends.hosted.client import HostedClient
 from ..backends.hosted.detector import HostedDetector
 from ..backends.hosted.endpoint import Endpoint
@@ -32,7 +32,7 @@ KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""
 
 # One process at a time runs a session's agents, so what its threads share is all there is.
-_traffic: WeakValueDictionary[tuple[str, int], Traffic] = WeakValueDictionary()
+_traffic: WeakValueDictionary[tuple[str, int], SharedTraffic] = WeakValueDictionary()
 _traffic_lock = threading.Lock()
 
 M = TypeVar("M", VisionModel, Detector)
@@ -86,10 +86,10 @@ def models_for(
         return None
     models = models or _defaults[-1]
     settings = with_own_models(settings, models)
-    gate, budgeted = _gate(settings, role, store, session), settings.max_calls is not None
+    limits, budgeted = _limits(settings, role, store, session), settings.max_calls is not None
     model: VisionModel
     if endpoint := _endpoint(settings, role):
-        client = HostedClient(endpoint, settings.retries, gate)
+        client = HostedClient(endpoint, settings.retries, limits)
         model = HostedVisionModel(
             client, settings.questions_per_request, settings.pictures_per_request
         )
@@ -100,10 +100,10 @@ def models_for(
         model = _own(name, models.vision) or LocalVisionModel(
             name, DiskCache(store.cache / "encodings.sqlite", KEPT_ENCODINGS), settings.coarse_crops
         )
-        model = BudgetedModel(model, gate) if budgeted else model
+        model = BudgetedModel(model, limits) if budgeted else model
     name = str(settings.local_detector(role))
     detector = _own(name, models.detector) or LocalDetector(name)
-    return model, BudgetedDetector(detector, gate) if budgeted else detector
+    return model, BudgetedDetector(detector, limits) if budgeted else detector
 
 
 def profile_named(name: str, models: Models | None = None) -> Profile | None:
@@ -148,15 +148,15 @@ def _endpoint(settings: Settings, role: str) -> Endpoint | None:
     choice = settings.choice_for(role)
     if choice is None or choice.backend not in PROVIDERS:
         return None
-    limits = settings.timeout, settings.max_reply_tokens, settings.reasoning_effort
-    return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), *limits)
+    options = settings.timeout, settings.max_reply_tokens, settings.reasoning_effort
+    return Endpoint(str(choice.backend), str(choice.model), str(choice.base_url), *options)
 
 
-def _gate(settings: Settings, role: str, store: Store, session: str) -> Gate:
+def _limits(settings: Settings, role: str, store: Store, session: str) -> CallLimits:
     def spent() -> int:
         return settings.spent(store.usage(session))
 
     with _traffic_lock:
         key = session, settings.concurrency
-        traffic = _traffic.setdefault(key, Traffic(settings.concurrency))
-    return Gate(traffic, settings.budget, spent, partial(store.add_usage, session, role))
+        traffic = _traffic.setdefault(key, SharedTraffic(settings.concurrency))
+    return CallLimits(traffic, settings.budget, spent, partial(store.add_usage, session, role))

@@ -26,7 +26,6 @@ from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError, first_problem
 from ..memory.record import Json, Record
 
-LOCAL_MODEL = DEFAULT_MODEL
 HOSTED_CALLS = 1000
 """The budget of a session that sets none."""
 

@@ -49,7 +49,10 @@ class Check(ABC):
         """What to ask about these pictures of its subjects. None if they cannot tell."""
 
     def propose(self, role: Verifier, memory: Memory, kit: Toolkit) -> Sequence[Operation]:
-        """New claims of this kind, with their repairs. Every verifier asks, in every round."""
+        """New claims of this kind, with their repairs. Every verifier asks, in every round.
+
+        One that is proposed without evidence is then put to the verifiers like any other.
+        """
         return ()
 
     def needs_look(self, role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:

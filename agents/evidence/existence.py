@@ -37,6 +37,12 @@ class ExistenceCheck(Check):
     def reason(self, inquiry: Inquiry, support: float, rivals: Chances) -> str:
         return f"{inquiry.probe.options[0]}: {support:.0%}"
 
+    def table(self, memory: Memory, claim: Claim) -> str:
+        """A detector errs by misplacing real things, and other makers by inventing them."""
+        if not memory.entities[claim.about].boxes:
+            return "exist_without_box"
+        return "exist_unscored" if claim.prior is None else "exist"
+
     def asked_under(self, memory: Memory, claim: Claim) -> Sequence[Claim]:
         return [memory.claim_of("label", claim.about)]
 

@@ -23,7 +23,9 @@ def most_doubtful_first(claims: Iterable[Claim]) -> list[Claim]:
 def from_sources(
     role: Verifier, memory: Memory, kit: Toolkit, claims: Iterable[Claim]
 ) -> list[Evidence]:
-    """All that is known without the vision model."""
+    """All that is known without the vision model, which is the paper's only source."""
+    if kit.method.fusion == "votes":
+        return []
     return [
         item
         for claim in claims
@@ -46,7 +48,8 @@ def report(
     role: Verifier, memory: Memory, kit: Toolkit, found: Iterable[Evidence]
 ) -> list[Operation]:
     """A verifier's write: its evidence, and the claims that its checks propose."""
-    proposed = (operation for check in checks() for operation in check.propose(role, memory, kit))
+    proposing = checks() if kit.method.fusion == "calibrated" else ()
+    proposed = (operation for check in proposing for operation in check.propose(role, memory, kit))
     return [*(AddEvidence(evidence=item) for item in found), *proposed]
 
 

@@ -39,6 +39,8 @@ class RelationCheck(Check):
 
     def needs_look(self, role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:
         """Left and right are for geometry to decide, if there are boxes."""
+        if kit.method.fusion == "votes":
+            return True
         if role != "global_audit":
             return not geometry.decides(claim)
         boxed = all(memory.entities[key].boxes for key in memory.subjects_of(claim))
@@ -68,7 +70,8 @@ class RelationCheck(Check):
         return [v for v in memory.allowed_values(claim) if v == claim.value or v not in taken]
 
     def may_reject(self, memory: Memory, claim: Claim, labels: Sequence[Fused]) -> bool:
-        return geometry.decides(claim) or super().may_reject(memory, claim, labels)
+        measured = any(item.source == "geometry" for item in memory.evidence_for(claim.id))
+        return (measured and geometry.decides(claim)) or super().may_reject(memory, claim, labels)
 
 
 def _rivals(memory: Memory, claim: Claim) -> list[str]:

@@ -9,6 +9,7 @@ from scipy.special import expit, softmax
 from ..method import Method
 from . import equations
 from .dossier import Dossier
+from .grounds import Grounds
 from .signals import log_odds, signals
 
 
@@ -22,8 +23,9 @@ class Fused:
     utility: float
     swayable: bool
     """Whether another look could decide it."""
-    informed: bool
-    """Whether any evidence bears on the claim. Without, nothing is decided, whatever the prior."""
+    supported: bool
+    refuted: bool
+    """Whether the evidence alone is for it, or against it. Else no belief decides the claim."""
 
 
 def fuse(dossier: Dossier, method: Method) -> Fused:
@@ -31,9 +33,9 @@ def fuse(dossier: Dossier, method: Method) -> Fused:
 
 
 def _by_votes(dossier: Dossier, method: Method) -> Fused:
-    """The paper: each role's latest word is its vote."""
+    """The paper: a role's vote is its model's latest word, and no other source has one."""
     claim = dossier.claim
-    latest = {e.role: e for e in dossier.evidence if e.valid and e.source != "detector"}
+    latest = {e.role: e for e in dossier.evidence if e.valid and e.source == "model"}
     votes = [
         equations.Vote(
             method.role_weight(role, claim.type),
@@ -58,7 +60,8 @@ def _by_votes(dossier: Dossier, method: Method) -> Fused:
         ),
         utility=equations.utility(scores, dossier.impact, method.alpha, method.beta, method.gamma),
         swayable=True,
-        informed=scores.support + scores.contradiction > 0,
+        supported=scores.support > scores.contradiction,
+        refuted=scores.support < scores.contradiction,
     )
 
 
@@ -66,16 +69,19 @@ def _by_log_odds(dossier: Dossier, method: Method) -> Fused:
     claim, rivals, weights = dossier.claim, dossier.rivals, method.weights_of(dossier.table)
     rows = [signals(dossier, value) for value in (claim.value, *rivals, None)]
     belief, *others = _chances(rows, weights, dossier.single_valued)
-    informed = any(item.support is not None for item in dossier.evidence)
-    belief = belief if informed else claim.belief
-    best = max(others, default=0.0)
+    grounds = Grounds(dossier, weights, method.firm_score)
+    belief = belief if grounds.heard else claim.belief
+    corrections = _best_first(dict(zip(rivals, others, strict=True)))
+    rival, best = next(iter(corrections.items()), ("", 0.0))
+    supported, refuted = grounds.support(), grounds.refute()
     # Where several values can hold at once, a likelier one replaces only one that is wrong.
-    replaceable = dossier.single_valued or belief <= method.reject_at
+    replaceable = dossier.single_valued or (refuted and belief <= method.reject_at)
+    corrected = replaceable and best > max(method.rewrite_at, belief) and grounds.correct_to(rival)
     bars = (belief, method.accept_at), (belief, method.reject_at), (best, method.rewrite_at)
     return Fused(
         belief=belief,
-        corrections=_best_first(dict(zip(rivals, others, strict=True))),
-        correction_belief=best if replaceable and best > max(method.rewrite_at, belief) else None,
+        corrections=corrections,
+        correction_belief=best if corrected else None,
         utility=(1 - belief) * dossier.stakes * (1 + math.log1p(dossier.impact) / 4),
         # Beside the detector a look weighs so little that it can only tip a claim over a near bar.
         swayable=not dossier.heard_detector
@@ -83,7 +89,8 @@ def _by_log_odds(dossier: Dossier, method: Method) -> Fused:
             abs(log_odds(chance) - log_odds(bar)) < weights.get("local_grounding", 0)
             for chance, bar in bars
         ),
-        informed=informed,
+        supported=supported,
+        refuted=refuted,
     )
 
 

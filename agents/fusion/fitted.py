@@ -22,7 +22,19 @@ def method_for(preset: str, profiles: Profiles, given: Json) -> Json:
     method = PRESETS[preset] | next(fits, {})
     if method.get("fusion") != "votes":
         method["weights"] = _weights(profiles)
+    if isinstance(tables := given.get("weights"), dict):
+        given = given | {"weights": method.get("weights", WEIGHTS) | _without_unread(tables)}
     return method | given
+
+
+def _without_unread(tables: Json) -> Json:
+    """Release 1 stored a constant here for entities that now have tables of their own."""
+    return {
+        table: {name: weight for name, weight in row.items() if name != "unscored"}
+        if table in ("exist", "exist_with_detector") and isinstance(row, dict)
+        else row
+        for table, row in tables.items()
+    }
 
 
 def _weights(profiles: Profiles) -> Weights:

@@ -68,7 +68,7 @@ def test_the_paper_preset_weighs_roles_by_table_i():
 
 def test_the_audit_has_no_say_on_a_label():
     fused = fuse(LABEL, [evidence(LABEL, "global_audit", -1, 1.0)], ANIMALS, 0, PAPER)
-    assert (fused.belief, fused.informed) == (0.5, False)
+    assert (fused.belief, fused.supported, fused.refuted) == (0.5, False, False)
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_labels_compete_and_the_present_one_has_a_head_start():
 
 def test_a_prior_alone_decides_nothing():
     claim = LABEL.model_copy(update={"prior": 0.999})
-    assert not fuse(claim, [evidence(claim, verdict=0)], ANIMALS, 0, Method()).informed
+    assert not fuse(claim, [evidence(claim, verdict=0)], ANIMALS, 0, Method()).supported

@@ -68,6 +68,8 @@ def on_another_keyframe(
 
 def spares_look(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:
     """Whether that verifier's look at the claim's entity would be wasted."""
+    if kit.method.fusion == "votes":
+        return False
     if role == "local_grounding":
         return _settles(memory, kit, claim)
     # An imported track may stray after the one frame that the detector saw.
@@ -113,7 +115,7 @@ def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
     The constructor's keyframes are paid for, and an entity's largest box may be its worst.
     """
     asker, witness = kit.asker, kit.witness
-    if asker is None or witness is None or kit.method.fusion != "calibrated":
+    if asker is None or witness is None:
         return []
     label = memory.claim_of("label", claim.about).value
     words = witness.labels or [lexicon.senses(name)[0] for name in memory.ontology.labels]
