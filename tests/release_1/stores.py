@@ -30,7 +30,20 @@ def restore_postgres(url, media):
 @cache
 def said_by_release_1(database):
     """By the session's name. `database` is `sqlite` or `postgres`."""
-    return json.loads(unpacked(f"{database}.json"))
+    said = json.loads(unpacked(f"{database}.json"))
+    for session in said.values():
+        if "graph" in session:
+            _drop_what_was_wrong(session)
+    return said
+
+
+def _drop_what_was_wrong(session):
+    """A corrected result is no break. Each that is left out here needs its reason."""
+    kinds = {claim["id"]: claim["type"] for claim in session["graph"]["claims"]}
+    for question in session["questions"]:
+        # It asked about one moment, and its "no" removed the whole track.
+        if kinds[question["claim"]] == "exist":
+            del question["text"]
 
 
 def lost(now, then, place=""):
