@@ -1,6 +1,7 @@
 """What a check through time hands back: a doubt, and the edits that each answer calls for."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -104,7 +105,7 @@ class Finding:
 class Answered:
     """An earlier finding, as it was shown, and what a person said."""
 
-    kind: Kind
+    kind: str
     check: str
     start: int
     end: int
@@ -112,3 +113,10 @@ class Answered:
     chance: float
     answer: str
     was_error: bool
+
+
+def lesson(check: str, answered: Iterable[Answered]) -> float:
+    """Log-odds from the answers so far: the errors that a check found, against those expected."""
+    own = [earlier for earlier in answered if earlier.check == check]
+    found, expected = sum(a.was_error for a in own), sum(a.chance for a in own)
+    return math.log((1 + found) / (1 + expected))
