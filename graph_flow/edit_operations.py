@@ -30,6 +30,7 @@ from .edits import (
     Rewrite,
     Rollback,
     SpotCheck,
+    TakeBack,
     Undo,
     Verify,
 )
@@ -67,7 +68,8 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     if isinstance(operation, Undo | Rollback):
         return operations
     changed = changed_claims(memory, after)
-    refuse_doubles(memory, after, operations, changed)
+    if not isinstance(operation, TakeBack):
+        refuse_doubles(memory, after, operations, changed)
     return [*operations, *_checks_again(after, changed), *sweep_after(memory, after, changed)]
 
 

@@ -24,6 +24,7 @@ from ..memory.operations import (
     SetSpan,
     Split,
     Swap,
+    TakeBack,
     Trim,
     Undo,
     Unlock,
@@ -52,6 +53,7 @@ __all__ = [
     "Split",
     "SpotCheck",
     "Swap",
+    "TakeBack",
     "Trim",
     "Undo",
     "Unlock",
@@ -109,6 +111,7 @@ Correction = (
     | Verify
     | SpotCheck
     | Undo
+    | TakeBack
     | Rollback
 )
 """All but a change of settings, which can name files and servers, and so is not for the page."""

@@ -64,13 +64,15 @@ class Past:
 
 
 def standing_entries(memory: Memory) -> list[Entry]:
-    """The log without what an undo or a roll-back took back, and without those themselves."""
-    found, reach = [], memory.revision
+    """The log without what has been taken back, and without the entries that took it back."""
+    found, reach, taken_back = [], memory.revision, set()
     for entry in reversed(memory.entries):
-        if entry["revision"] > reach:
+        if entry["revision"] > reach or entry["revision"] in taken_back:
             continue
         if entry["operation"] in GOING_BACK:
             reach = entry["effects"][0]["after"]
+        elif entry["operation"] == "take_back":
+            taken_back.add(entry["effects"][0]["before"])
         else:
             found.append(entry)
     return found[::-1]

@@ -22,6 +22,7 @@ from .history import Rollback, Undo
 from .identity import Merge, Split
 from .ranges import Fill, RemoveBoxes, SetBoxes, Swap, Trim
 from .structure import AddAttribute, AddEntity, AddRelation, RemoveBox, Reverse, SetBox, SetSpan
+from .take_back import TakeBack
 
 Operation = Annotated[
     Open
@@ -58,6 +59,7 @@ Operation = Annotated[
     | Trim
     | Withdraw
     | Rollback
+    | TakeBack
     | Undo,
     Field(discriminator="op"),
 ]
@@ -95,6 +97,7 @@ __all__ = [
     "SetSpan",
     "Split",
     "Swap",
+    "TakeBack",
     "Trim",
     "Undo",
     "Unlock",

@@ -75,6 +75,7 @@ def examples(role):
         (HOLED, ops.Fill(entity="car", start=0, end=9)),
         (STREET, ops.Swap(entity="car", other="bicycle", frame=9)),
         (STREET, ops.Rollback(revision=1)),
+        (HOLED, ops.TakeBack(revision=HOLED.revision)),
         (STREET, ops.Undo()),
     ]
 
