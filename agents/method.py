@@ -73,6 +73,10 @@ class Method(Record):
     )
     temporal_probes: int = Field(2, ge=0, description="P_m: dialogues a keyframe and round.")
 
+    check_tracks: bool = Field(
+        True, description="Check the ids and boxes of a given graph, and look for what it lacks."
+    )
+
     caption_from: int = Field(
         2,
         ge=1,
@@ -124,6 +128,7 @@ PRESETS: dict[str, Json] = {
         "fusion": "votes",
         "settled_at": None,
         "caption_from": 1,
+        "check_tracks": False,
         "min_score": 0.8,
         "accept_at": 0.75,
         "reject_at": 0.25,

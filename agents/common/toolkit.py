@@ -3,11 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ...backends.asker import Asker
+from ...backends.asker import Asker, Progress
+from ...backends.cache import DiskCache
 from ...backends.profiles import Profile
 from ...memory.operations import Operation
 from ...memory.state import Memory
+from ...video.working_copy import WorkingCopy
 from ..method import Method
+
+
+@dataclass(frozen=True)
+class Video:
+    """The pictures, for checks that need no model."""
+
+    copy: WorkingCopy
+    cache: DiskCache
+    """For what is measured of them."""
+    progress: Progress
 
 
 @dataclass(frozen=True)
@@ -17,6 +29,8 @@ class Toolkit:
     """None when the session runs without a model."""
     detector: Profile | None = None
     """What is known of the asker's detector."""
+    video: Video | None = None
+    """Given while the tracks are being checked."""
 
     @property
     def witness(self) -> Profile | None:
