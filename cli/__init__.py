@@ -25,6 +25,7 @@ for commands in (
     "undo",
     "add",
     "set_box",
+    "trim",
     "set_span",
     "merge",
     "review",

@@ -11,6 +11,8 @@ ClaimId = Annotated[str, typer.Argument(metavar="CLAIM", help="A claim's id: see
 EntityId = Annotated[str, typer.Argument(metavar="ENTITY", help="An entity's id.")]
 RelationId = Annotated[str, typer.Argument(metavar="RELATION", help="A relation's id.")]
 Frame = Annotated[int, typer.Argument(metavar="FRAME", help="A frame's number, from 0.")]
+Start = Annotated[int, typer.Argument(metavar="START", help="The first frame.")]
+End = Annotated[int, typer.Argument(metavar="END", help="The last frame, inclusive.")]
 NewOption = Annotated[
     bool, typer.Option("--new", help="Add the value to the ontology if it is missing.")
 ]

@@ -25,12 +25,13 @@ def log(
         )
         return " -> ".join(values)
 
-    entries = Session(session, store).log(claim)
+    opened = Session(session, store)
+    entries, quotes = opened.log(claim), opened.quotes()
     if as_json:
         print_json([entry.to_json() for entry in entries])
     else:
         print_table(
-            ["rev", "time (UTC)", "actor", "operation", "claim", "value", "reason"],
+            ["rev", "time (UTC)", "actor", "operation", "claim", "said then", "value", "reason"],
             [
                 (
                     e.revision,
@@ -38,6 +39,7 @@ def log(
                     e.actor,
                     e.operation,
                     e.claim,
+                    e.claim and quotes.of(e.claim, e.revision),
                     change(e.before, e.after),
                     e.reason,
                 )

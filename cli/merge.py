@@ -1,4 +1,4 @@
-"""`merge` and `split`: which boxes are one object."""
+"""`merge`, `split` and `swap`: which boxes are one object."""
 
 from typing import Annotated
 
@@ -32,3 +32,18 @@ def split(
 ) -> None:
     """From a frame on, an entity is another object."""
     apply_edit(session, supervisor, store, as_json, op="split", entity=entity, frame=frame)
+
+
+@app.command()
+def swap(
+    session: SessionId,
+    entity: EntityId,
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="The other entity's id.")],
+    frame: Frame,
+    supervisor: SupervisorOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """From a frame on, each of two entities gets the other's boxes."""
+    edit = {"op": "swap", "entity": entity, "other": other, "frame": frame}
+    apply_edit(session, supervisor, store, as_json, **edit)

@@ -1,48 +1,29 @@
 """`questions`, `answer` and `spot-check`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .editing import apply_edit
-from .terminal import print_json, print_table, say
-
-if TYPE_CHECKING:
-    from ..memory.questions import Question
+from .terminal import print_json, print_lines, say
 
 
 @app.command()
 def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the open questions, the most useful first."""
+    from ..memory.questions import question_for, queue
     from ..workspace import Session
+    from .wording import question_in_words
 
-    found = Session(session, store).questions()
+    memory = Session(session, store).memory
+    found = [question_for(memory, claim) for claim in queue(memory)]
     if as_json:
         print_json([question.to_json() for question in found])
     elif found:
-        print_table(
-            ["id", "kind", "question", "answers", "reaches", "look at"],
-            [(q.id, q.kind, q.text, answers_to(q), _reach(q), _sightings(q)) for q in found],
-        )
+        print_lines(line for question in found for line in question_in_words(memory, question))
     else:
         say("No open questions.")
-
-
-def answers_to(question: "Question") -> str:
-    return " / ".join(question.options)
-
-
-def _reach(question: "Question") -> str:
-    start, end = question.start, question.end
-    return f"frame {start}" if start == end else f"frames {start} to {end}"
-
-
-def _sightings(question: "Question") -> str:
-    return "; ".join(
-        f"{seen.entity or 'a new object'} on frame {seen.frame} at {[*map(round, seen.box)]}"
-        for seen in question.sightings
-    )
 
 
 @app.command()
@@ -50,7 +31,11 @@ def answer(
     session: SessionId,
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="A question's id.")],
     value: Annotated[
-        str, typer.Argument(metavar="VALUE", help="yes, no, or another of its options.")
+        str,
+        typer.Argument(
+            metavar="VALUE",
+            help="yes, no, or another of its options. For what an object is, any label.",
+        ),
     ],
     supervisor: SupervisorOption = None,
     store: StoreOption = None,

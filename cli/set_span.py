@@ -1,19 +1,15 @@
 """`set-span` and `reverse`: changes to a relation."""
 
-from typing import Annotated
-
-import typer
-
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
-from .editing import RelationId, apply_edit
+from .editing import End, RelationId, Start, apply_edit
 
 
 @app.command()
 def set_span(
     session: SessionId,
     relation: RelationId,
-    start: Annotated[int, typer.Argument(metavar="START", help="Its first frame.")],
-    end: Annotated[int, typer.Argument(metavar="END", help="Its last frame.")],
+    start: Start,
+    end: End,
     supervisor: SupervisorOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,

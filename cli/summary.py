@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from ..memory.errors import BackendError, ImpactCycleError
+from ..memory.provenance import read_log
 from ..memory.questions import question_for, queue, statement
 from ..workspace import Session, Status, short_id
-from .questions import answers_to
 from .terminal import Bars, command, print_json, say
+from .wording import frames_in_words, question_in_words
 
 MOST_LINES = 10
+FOLLOWING_UP = ("schedule", "schedule_sweep", "withdraw")
+"""What an edit sets off, and is not worth telling."""
 
 
 @contextmanager
@@ -35,7 +38,7 @@ def tell_run(session: Session, status: Status, store: str | None, as_json: bool)
         print_json(status.to_json())
     else:
         _print_findings(session)
-        _print_corrections(session, 1)
+        _print_corrections(session, 0)
         print_status(session, status, store)
     if status.state == "failed":
         raise ImpactCycleError(status.error)
@@ -44,9 +47,12 @@ def tell_run(session: Session, status: Status, store: str | None, as_json: bool)
 def tell_edit(
     session: Session, revision: int, status: Status, store: str | None, as_json: bool
 ) -> None:
+    lost = session.lost_in(revision)
     if as_json:
-        print_json(status.to_json())
+        print_json(status.to_json() | ({"lost": lost} if lost else {}))
     else:
+        _print_edit(session, revision)
+        print_list("Lost in the merge, unless you undo it", lost)
         _print_corrections(session, revision)
         print_status(session, status, store)
 
@@ -73,20 +79,40 @@ def _print_findings(session: Session) -> None:
 
 
 def _print_corrections(session: Session, since: int) -> None:
-    memory = session.memory
-    lines, added = [], []
-    for entry in memory.log():
-        if entry.revision >= since and entry.claim and entry.claim in memory.claims:
-            said = statement(memory, memory.claims[entry.claim])
-            why = f"[{entry.actor}] {entry.reason}".strip()
-            if entry.operation == "rewrite":
-                lines.append(f"{entry.claim} changed from {entry.before}: {said}. {why}")
-            elif entry.operation == "reject":
-                lines.append(f"{entry.claim} rejected: {said}. {why}")
-            elif entry.operation.startswith(("add_", "split")) and entry.before is None:
-                added.append(f"{entry.claim}: {said}")
-    print_list("Added", added)
+    """Of the agents."""
+    later = (entry for entry in session.memory.entries if entry["revision"] > since)
+    changing = (entry for entry in later if entry["operation"] in ("rewrite", "reject"))
+    quotes, lines = session.quotes(), []
+    for entry in read_log(entry for entry in changing if entry["role"] == "arbitration"):
+        if entry.claim:
+            what = "rejected" if entry.operation == "reject" else f"changed from {entry.before}"
+            said = quotes.of(entry.claim, entry.revision, entry.after)
+            lines.append(f"{entry.claim} {what}: {said}. [{entry.actor}] {entry.reason}".strip())
     print_list("Corrected", lines)
+
+
+def _print_edit(session: Session, revision: int) -> None:
+    """With the ids of what it made, which the next command may need."""
+    step, memory = session.step(revision), session.memory
+    further = (line.text for line in step.lines[1:] if line.operation not in FOLLOWING_UP)
+    told = [step.summary, *(further if step.lines and step.summary == step.lines[0].text else ())]
+    print_list(f"Revision {revision}, by {step.actor}", told)
+    changes = (c for e in memory.entries if e["revision"] == revision for c in e["changes"])
+    made = [key for table, key, before, _ in changes if table == "claims" and before is None]
+    quotes = session.quotes()
+    print_list("Added", (f"{key}: {quotes.of(key, revision)}" for key in made))
+
+
+def _print_coverage(session: Session, status: Status) -> None:
+    for checked in status.coverage:
+        note = f" ({checked.note})" if checked.note else ""
+        if checked.spans:
+            say(f"  checked for {checked.check} on {frames_in_words(checked.spans)}{note}")
+        else:
+            say(f"  not checked for {checked.check}{note}", "yellow")
+    settled = status.state in ("waiting", "done") and any(status.claims.values())
+    if settled and not status.coverage and session.memory.footage.frames > 1:
+        say("  no track was checked through time")
 
 
 def state_of(status: Status) -> str:
@@ -105,6 +131,7 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
     if check := status.spot_check:
         bound = f": at most {check.upper_bound:.1%} wrong (95%)" if check.upper_bound else ""
         say(f"  spot check: {check.wrong} of {check.answered} wrong, {check.open} open{bound}")
+    _print_coverage(session, status)
     for warning in status.warnings:
         say(f"  warning: {warning}", "yellow")
     short = short_id(status.session)
@@ -119,8 +146,9 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
         question = question_for(session.memory, waiting[0])
         say()
         say(f"{status.questions} question(s) wait for you. The first:", "bold")
-        say(f"  {question.text}  ({answers_to(question)})")
-        answer = command("answer", short, question.id, question.options[0], store=store)
+        for line in question_in_words(session.memory, question):
+            say(f"  {line}")
+        answer = command("answer", short, question.id, "yes", store=store)
         say(f"Answer it here: {answer}")
     elif status.state == "done":
         say(f"Export it: {command('export', short, '-o', 'graph.json', store=store)}")

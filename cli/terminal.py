@@ -47,6 +47,12 @@ def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
     _console(stderr).print(CONTROL.sub(" ", text), style=style, soft_wrap=True)
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    """Without a style, and so quick enough for thousands."""
+    for line in lines:
+        print(CONTROL.sub(" ", line))
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document))
 

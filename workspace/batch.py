@@ -117,7 +117,7 @@ class Batch:
     def _statuses(self) -> dict[str, Status]:
         ours = {entry.plan.session for entry in self._entries if entry.plan}
         rows = [row for row in self._store.sessions() if row.id in ours]
-        return {status.session: status for status in statuses(self._store, rows)}
+        return {status.session: status for status in statuses(self._store, rows, self._session)}
 
     def _to_do(self) -> list[tuple[Entry, Plan]]:
         """What failed before comes last, so that it cannot stop the batch at the same place."""

@@ -6,10 +6,11 @@ from itertools import groupby, islice
 
 from ..contracts.authority import VERIFIERS
 from ..memory.operations.history import NOT_UNDONE, undoable_revision
+from ..memory.past import GOING_BACK
 from ..memory.provenance import Effect, Entry
-from ..memory.questions import statement
 from ..memory.record import Record
 from ..memory.state import Memory
+from .quotes import Quotes
 
 MOST_LINES = 40
 VERBS = {
@@ -30,8 +31,6 @@ VERBS = {
     "add_relation": "added",
     "reverse": "reversed",
 }
-
-
 RANGE_EDITS = {
     "set_boxes": "set the boxes of {entity} on {frames}",
     "remove_boxes": "removed the boxes of {entity} from {frames}",
@@ -78,13 +77,18 @@ def steps(
         and (claim is None or _touches(entry, claim))
     )
     groups = groupby(entries, lambda entry: (entry["revision"], entry["operation"] == "refused"))
-    return [_step(memory, list(group)[::-1], claim) for _, group in islice(groups, limit)]
+    quotes = Quotes(memory)
+    return [_step(quotes, list(group)[::-1], claim) for _, group in islice(groups, limit)]
 
 
 def step_at(memory: Memory, revision: int) -> Step:
+    return _step_at(memory, Quotes(memory), revision)
+
+
+def _step_at(memory: Memory, quotes: Quotes, revision: int) -> Step:
     log = memory.entries
     entries = [e for e in log if e["revision"] == revision and e["operation"] != "refused"]
-    return _step(memory, entries, None)
+    return _step(quotes, entries, None)
 
 
 def undoable_step(memory: Memory) -> Step | None:
@@ -94,35 +98,36 @@ def undoable_step(memory: Memory) -> Step | None:
 
 def steps_undone_by(memory: Memory, revision: int) -> list[Step]:
     """Edits that an earlier undo or roll-back had already taken back are not among them."""
-    edits: dict[int, tuple[int, ...]] = {0: ()}
-    """After each of the people's revisions, which of their edits stand."""
-    before = after = edits[0]
+    standing: dict[int, frozenset[int]] = {0: frozenset()}  # After each of the people's revisions.
+    before = after = standing[0]
     for entry in memory.entries:
         at, operation = entry["revision"], entry["operation"]
         by_person = entry["role"] == "human_supervisor" and operation not in NOT_UNDONE
-        if by_person and at <= revision and at not in edits:
-            before, after = after, (*after, at)
-            if operation in ("undo", "rollback"):
+        if by_person and at <= revision and at not in standing:
+            before = after
+            if operation in GOING_BACK:
                 target = entry["effects"][0]["after"]
-                after = edits[max(earlier for earlier in edits if earlier <= target)]
-                after += (at,) * (operation == "rollback")
-            edits[at] = after
-    gone = set(before) - set(after) if revision in edits else set()
-    return [step_at(memory, at) for at in sorted(gone, reverse=True)]
+                after = standing[max(earlier for earlier in standing if earlier <= target)]
+            elif operation == "take_back":
+                after -= {entry["effects"][0]["before"]}
+            standing[at] = after = after if operation == "undo" else after | {at}
+    gone = before - after if revision in standing else frozenset()
+    quotes = Quotes(memory)
+    return [_step_at(memory, quotes, at) for at in sorted(gone, reverse=True)]
 
 
 def _touches(entry: Entry, claim: str) -> bool:
     return any(effect.get("claim") == claim for effect in entry["effects"])
 
 
-def _step(memory: Memory, entries: list[Entry], claim: str | None) -> Step:
+def _step(quotes: Quotes, entries: list[Entry], claim: str | None) -> Step:
     first, by_person = entries[0], entries[0]["role"] == "human_supervisor"
     counts: Counter[str] = Counter()
     for entry in entries:
         counts[_kind(entry)] += len({effect.get("claim") for effect in entry["effects"]})
     # What changes the graph is what a person looks for first.
     entries = sorted(entries, key=lambda e: e is not first if by_person else _keeps_graph(e))
-    lines = tuple(islice((n for e in entries for n in _lines(memory, e, claim)), MOST_LINES))
+    lines = tuple(islice((n for e in entries for n in _lines(quotes, e, claim)), MOST_LINES))
     summary = lines[0].text if lines else first["operation"]
     if len(lines) > 1 and (not by_person or first["operation"] in ("schedule", "escalate")):
         most, *others = (f"{VERBS.get(kind, kind)} {n}" for kind, n in counts.most_common())
@@ -151,33 +156,29 @@ def _kind(entry: Entry) -> str:
     return "left unverified" if gave_up else str(entry["operation"])
 
 
-def _lines(memory: Memory, entry: Entry, only: str | None) -> Iterator[Line]:
+def _lines(quotes: Quotes, entry: Entry, only: str | None) -> Iterator[Line]:
     operation, told = _kind(entry), set()
-    if headline := _headline(memory, entry):
+    if headline := _headline(quotes, entry):
         about = next((e["claim"] for e in entry["effects"] if "claim" in e), None)
         yield Line(claim=about, operation=operation, text=headline, reason=entry["reason"])
         return
     for effect in entry["effects"]:
         key = effect.get("claim")
-        if key in told or (only and key != only):
+        if key is None or key in told or (only and key != only):
             continue
         told.add(key)
-        text = f"{VERBS.get(operation, operation)} {_said(memory, key, effect.get('after'))}"
+        text = f"{VERBS.get(operation, operation)} {_said(quotes, entry, effect)}"
         if operation == "rewrite" and effect["before"] != effect["after"]:
-            text = f"corrected to {_said(memory, key, effect['after'])} (was {effect['before']})"
+            text = f"corrected to {_said(quotes, entry, effect)} (was {effect['before']})"
         reason = effect.get("reason") or entry["reason"]
         yield Line(claim=key, operation=operation, text=text, reason=reason)
 
 
-def _said(memory: Memory, key: str, value: object) -> str:
-    """With the value that the claim had then. One that was taken back has only its id."""
-    if key not in memory.claims:
-        return f"{key} ({value})"
-    then = {"value": value} if isinstance(value, str) else {}
-    return f"“{statement(memory, memory.claims[key].model_copy(update=then))}”"
+def _said(quotes: Quotes, entry: Entry, effect: Effect) -> str:
+    return f"“{quotes.of(effect['claim'], entry['revision'], effect.get('after'))}”"
 
 
-def _headline(memory: Memory, entry: Entry) -> str | None:
+def _headline(quotes: Quotes, entry: Entry) -> str | None:
     """For operations that one sentence tells better than a list of claims."""
     effect = next(iter(entry["effects"]), Effect())
     before, after = effect.get("before"), effect.get("after")
@@ -191,6 +192,8 @@ def _headline(memory: Memory, entry: Entry) -> str | None:
             return f"changed the settings: {', '.join(effect['after'])}"
         case "undo":
             return f"undid revision {effect['after'] + 1}"
+        case "take_back":
+            return f"took back revision {before}"
         case "rollback":
             return f"rolled back to revision {after}"
         case "add_entity":
@@ -201,7 +204,7 @@ def _headline(memory: Memory, entry: Entry) -> str | None:
             return f"removed the box of {entity} from frame {effect['after']['frame']}"
         case "set_span":
             span = " to ".join(map(str, effect["after"]))
-            return f"set frames {span}: {_said(memory, effect['claim'], after)}"
+            return f"set frames {span}: {_said(quotes, entry, effect)}"
         case "merge":
             return f"merged {before} into {after}"
         case "swap":

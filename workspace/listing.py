@@ -4,9 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from ..memory.errors import InputError
 from ..memory.lexicon import plain
@@ -15,22 +13,14 @@ from ..video.container import printable
 from .session import Session
 from .status import Status, status_of
 from .successors import successors_of
-from .summaries import Summary, kept, outdated, ranked
+from .summaries import Summary, kept
 
 Opener = Callable[[str], Session]
 """For a caller that keeps some sessions open, with their memories read."""
-Asked = tuple[str, str]
-"""A session, and a claim in it."""
-
-
-class Waiting(NamedTuple):
-    questions: int
-    sessions: int
-    first: list[Asked]
 
 
 def current_summaries(
-    store: Store, sessions: list[str], opener: Opener | None
+    store: Store, sessions: list[str], opener: Opener
 ) -> tuple[dict[str, Summary], set[str]]:
     """And which are at work. Those are shown as their run last told, and not read each time."""
     stored = kept(store, sessions)
@@ -46,13 +36,11 @@ def current_summaries(
             found[id] = summary.model_copy(update={"unfinished": True})
         else:
             with suppress(InputError):  # It has been deleted meanwhile.
-                found[id] = (opener or partial(Session, store=store))(id).summary()
+                found[id] = opener(id).summary()
     return found, working
 
 
-def statuses(
-    store: Store, rows: Sequence[SessionRow], opener: Opener | None = None
-) -> list[Status]:
+def statuses(store: Store, rows: Sequence[SessionRow], opener: Opener) -> list[Status]:
     ids = [row.id for row in rows]
     queued = store.database.queued(ids)
     summaries, working = current_summaries(store, ids, opener)
@@ -70,9 +58,6 @@ def matching(store: Store, words: str, limit: int | None) -> list[SessionRow]:
         return store.sessions(limit=limit)
     rows = store.sessions()
     return [r for r in rows if words in plain(f"{Path(r.request['video']).name} {r.id}")][:limit]
-
-
-search = matching
 
 
 class VideoNames:
@@ -106,28 +91,3 @@ def shortest_endings(paths: Collection[str]) -> dict[str, str]:
         path: Path(*next((e for e in own if shared[e] == 1), parts[path])).as_posix()
         for path, own in endings.items()
     }
-
-
-def waiting(
-    store: Store, limit: int, skipped: Collection[Asked] = (), opener: Opener | None = None
-) -> Waiting:
-    """The most useful questions of all, with those that were `skipped` last, in that order."""
-    current_summaries(store, outdated(store), opener)
-    # Among equals the oldest session comes first, so that a person stays with one video.
-    rows = store.execute(
-        """SELECT session, questions FROM summaries JOIN sessions ON sessions.id = session
-        WHERE questions > 0 ORDER BY priority DESC, created, id"""
-    )
-    turn = {asked: at for at, asked in enumerate(skipped, 1)}
-    passed = {session for session, _ in turn}
-    near = [session for session, _ in rows[: limit + len(passed)]]
-    summaries, _ = current_summaries(store, near, opener)
-    found: list[tuple[Asked, float]] = []
-    for id in (id for id in near if id in summaries):
-        leading = list(summaries[id].leading)
-        fresh = sum((id, claim) not in turn for claim, _ in leading)
-        if fresh < limit and len(leading) < summaries[id].questions:
-            leading = ranked((opener or partial(Session, store=store))(id).memory)
-        found += [((id, claim), priority) for claim, priority in leading]
-    found.sort(key=lambda pair: (turn.get(pair[0], 0), -pair[1]))
-    return Waiting(sum(count for _, count in rows), len(rows), [pair[0] for pair in found[:limit]])

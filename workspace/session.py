@@ -6,13 +6,14 @@ from uuid import uuid4
 
 from ..backends.asker import Asker, Progress
 from ..backends.protocols import Models
-from ..graph_flow.edit_operations import parse_edit
-from ..graph_flow.edits import Answer, Edit, Verify
+from ..graph_flow.edit_operations import losses_of, parse_edit
+from ..graph_flow.edits import Answer, Edit, Merge, Verify
 from ..graph_flow.nodes import Nodes, open_copy, silent
 from ..graph_flow.settings import Settings
 from ..memory.answering import Recollection, recall
 from ..memory.errors import InputError
 from ..memory.operations import Configure
+from ..memory.operations.identity import losses_in
 from ..memory.projection import scene_graph
 from ..memory.provenance import LogEntry
 from ..memory.questions import Question, question_for, queue
@@ -24,6 +25,7 @@ from ..video.working_copy import WorkingCopy
 from .conflicts import Seen, check_edit
 from .export import Export, export
 from .history import Step, step_at, steps, steps_undone_by, undoable_step
+from .quotes import Quotes
 from .runner import Runner
 from .status import Status, status_of
 from .successors import successors_of
@@ -163,6 +165,18 @@ class Session:
     def undone_by(self, revision: int) -> list[Step]:
         """The people's edits that this revision took back, the newest first."""
         return steps_undone_by(self.memory, revision)
+
+    def quotes(self) -> Quotes:
+        return Quotes(self.memory)
+
+    def losses_of(self, merge: Merge) -> list[str]:
+        """The decisions and boxes that a merge would drop, in words."""
+        return losses_of(self.memory, merge)
+
+    def lost_in(self, revision: int) -> list[str]:
+        """What the merges of this revision dropped, be they edits or an answer's repair."""
+        own = (entry for entry in self.memory.entries if entry["revision"] == revision)
+        return [loss for entry in own for loss in losses_in(entry)]
 
     def ask(self, question: str) -> Recollection:
         """Answer from the memory as it now stands, with the claims that say so."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..backends.protocols import Usage
 from ..memory.claims import Status as ClaimStatus
+from ..memory.coverage import Coverage
 from ..memory.record import Record
 from ..memory.spot_check import SpotCheckResult
 from ..storage.store import SessionRow
@@ -29,6 +30,8 @@ class Status(Record):
     expected_errors: float
     """How many of the claims that stand are probably wrong."""
     spot_check: SpotCheckResult | None
+    coverage: tuple[Coverage, ...] = ()
+    """Which frames of the tracks were checked, and for what."""
     video: str
     path: str
     """Where the video was when the session began."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from ..memory.claims import Status as ClaimStatus
+from ..memory.coverage import Coverage
 from ..memory.errors import listed
 from ..memory.naming import unnamed_entities
 from ..memory.questions import queue
@@ -30,6 +31,7 @@ class Summary(Record):
     questions: int
     expected_errors: float
     spot_check: SpotCheckResult | None
+    coverage: tuple[Coverage, ...]
     warnings: tuple[str, ...]
     unfinished: bool
     """Whether the agents have work left."""
@@ -66,6 +68,7 @@ def summarise(memory: Memory) -> Summary:
         questions=len(queue(memory)),
         expected_errors=expected_errors(memory),
         spot_check=spot_check(memory),
+        coverage=tuple(memory.coverage()),
         warnings=tuple(warnings),
         unfinished=unfinished,
         set_back=set_back,

@@ -56,7 +56,7 @@ def test_one_queue_has_the_most_useful_question_first(either_store, world, start
         for session in sessions
         for question in session.questions()
     }
-    client = TestClient(create_app(Store()), base_url="http://localhost:8765")
+    client = TestClient(create_app(Workspace()), base_url="http://localhost:8765")
 
     def asked(**query):
         reply = client.get("/api/questions", params={"limit": 50} | query).json()
