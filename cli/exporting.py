@@ -11,12 +11,12 @@ from .app import JsonOption, StoreOption, app
 from .terminal import Bars, print_json, say
 
 if TYPE_CHECKING:
-    from ..workspace.export import Export
+    from ..workspace import Export
 
 DEFAULT_PLACES = {"keyframes": "keyframes", "report": "."}
 """For what is of no use on standard output."""
 FOLDER_FOR_MANY = "exported/"
-FILE_SUFFIXES = (".csv", ".html", ".json", ".xml", ".zip")
+FILE_SUFFIXES = (".csv", ".html", ".json", ".txt", ".xml", ".zip")
 MOST_OMISSIONS = 20
 
 
@@ -30,7 +30,8 @@ def export(
     format: Annotated[
         str,
         typer.Option(
-            help="json, vidor, pvsg, cvat, label-studio, coco, csv, memory, report or keyframes."
+            help="json, vidor, pvsg, cvat, label-studio, coco, mot, csv, memory, report or "
+            "keyframes."
         ),
     ] = "json",
     output: Annotated[
@@ -48,7 +49,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write out the corrected graph, the claims, a report or the keyframes."""
-    from ..workspace.session import Session
+    from ..workspace import Session
 
     if bool(sessions) == everything:
         raise InputError("name one or more sessions, or give --all")
@@ -63,17 +64,15 @@ def export(
 def _export_many(
     sessions: list[str] | None, format: str, place: str, store: str | None, as_json: bool
 ) -> None:
-    from ..storage.store import Store
-    from ..workspace.export_many import ManyExports
+    from ..workspace import Workspace
 
-    opened, path = Store(store), Path(place).expanduser()
-    rows = [opened.find(session) for session in sessions] if sessions else opened.sessions()[::-1]
+    path = Path(place).expanduser()
     folder = place.endswith("/") or path.is_dir()
     one_file = not folder and (
         place == "-" or path.exists() or path.suffix.lower() in FILE_SUFFIXES
     )
     with Bars() as bars:
-        many = ManyExports(opened, rows, format, bars)
+        many = Workspace(store, progress=bars).export(sessions or None, format)
         made = many.as_one() if one_file else many.save_in(path)
     _deliver(made, place, many.left_out, as_json)
     if many.failed:
@@ -87,7 +86,7 @@ def _deliver(made: "Export | list[Path]", place: str, left_out: list[str], as_js
         say(f"and {len(left_out) - MOST_OMISSIONS} more, which --json lists", stderr=True)
     if isinstance(made, list):
         paths = made
-    elif place == "-" and made.format != "keyframes":
+    elif place == "-" and not made.is_folder:
         ((name, content),) = made.files.items()
         if as_json and not name.endswith(".json"):
             print_json({"content": content.decode("utf-8-sig"), "left_out": left_out})

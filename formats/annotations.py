@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, tostring
 
 from pydantic import ValidationError
 
@@ -17,25 +19,22 @@ from ..memory import limits
 from ..memory.errors import InputError, first_problem, listed
 from ..memory.header import Original
 from ..memory.record import Json
+from ..memory.sampling import Sampling
 from ..memory.scene import SceneGraph
 from ..video.container import printable
 from ..video.ingest import outline
-from . import bundle, coco, cvat, graph_file, label_studio, pvsg, vidor
-from .exchange import Incoming, Reader
-from .files import blaming, parse_document, read_bytes
+from .archives import is_zip, read_zipped
+from .exchange import EDITION, Incoming
+from .files import TYPED_SUFFIXES, as_text, blaming, parse_document, read_bytes
+from .format import Format
+from .registry import readable
+from .scaling import drawn_size, scaled
 from .video_names import VideoNames, base_name, folded
-from .xml_files import is_xml, is_zip, parse_xml, read_zipped
+from .xml_files import is_xml, parse_xml
 
-READERS: dict[str, Reader] = {
-    "cvat": cvat,
-    "json": graph_file,
-    "vidor": vidor,
-    "pvsg": pvsg,
-    "coco": coco,
-    "bundle": bundle,
-    "label-studio": label_studio,
-}
-"""Their names are stored with a session, and stay."""
+KEYFRAME_SHARE = 0.8
+"""With this share of its boxes on its keyframes, a file was labelled on those."""
+LIKE_JSON = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0\s]*[{\[]")
 
 
 def read_graph(path: Path, video: Path) -> SceneGraph:
@@ -52,32 +51,65 @@ def holds_video(path: Path, video: Path) -> bool:
 class Annotations:
     """One video's part of a file."""
 
-    format: str
+    format: Format
     document: Any
     others: int = 0
     warnings: tuple[str, ...] = ()
 
     def read(self, job: Incoming) -> SceneGraph:
+        """In the video's pixels."""
+        graph, footage = self.as_drawn(job), job.footage
+        job.sampling = job.sampling or _sampling_of(graph)
+        if size := drawn_size(graph, footage):
+            if size != footage.stored_size:
+                job.warnings.append(
+                    f"the boxes were drawn at {size[0]}x{size[1]}, and are scaled to the video's "
+                    f"{footage.width}x{footage.height}"
+                )
+            return scaled(graph, (footage.width, footage.height))
+        return graph
+
+    def as_drawn(self, job: Incoming) -> SceneGraph:
+        """In the file's own pixels."""
         job.warnings += self.warnings
+        assert self.format.read
         with blaming(job.path or Path("the session's annotations")):
-            return _checked(READERS[self.format].to_graph(self.document, job))
+            return _checked(self.format.read(self.document, job))
 
-    def packed(self) -> Original | None:
+    def packed(self, job: Incoming) -> Original | None:
         """Our own graph file holds nothing that the memory does not."""
-        if self.format == "json":
+        if self.format.name == "json":
             return None
-        packed = base64.b64encode(zlib.compress(json.dumps(self.document).encode())).decode()
-        return Original(format=self.format, packed=packed, others=self.others)
+        document = self.document
+        text = (
+            tostring(document, "unicode") if isinstance(document, Element) else json.dumps(document)
+        )
+        return Original(
+            format=self.format.name,
+            packed=base64.b64encode(zlib.compress(text.encode())).decode(),
+            others=self.others,
+            edition=EDITION,
+            filled=bool(job.filled),
+        )
 
-    @classmethod
-    def unpacked(cls, original: Original) -> "Annotations":
-        document = json.loads(zlib.decompress(base64.b64decode(original.packed)))
-        return cls(original.format, document, original.others)
+
+def _sampling_of(graph: SceneGraph) -> Sampling:
+    tracks = [[seen.frame for seen in entity.boxes] for entity in graph.entities]
+    keyframes = {keyframe.frame for keyframe in graph.keyframes}
+    on_keyframes = sum(frame in keyframes for frames in tracks for frame in frames)
+    if keyframes and on_keyframes >= KEYFRAME_SHARE * sum(map(len, tracks)):
+        return Sampling.on(keyframes)
+    return Sampling.guessed(tracks)
+
+
+def unpacked(original: Original) -> Any:
+    content = zlib.decompress(base64.b64decode(original.packed))
+    return parse_xml(content) if is_xml(content) else json.loads(content)
 
 
 @dataclass(frozen=True)
 class _Parsed:
-    format: str
+    format: Format
     document: Any
     index: VideoNames
 
@@ -100,17 +132,24 @@ def _parse(path: Path) -> _Parsed:
     version = path, found.st_size, found.st_mtime_ns
     if last and version in last:
         return last[version]
-    content = read_zipped(path) if is_zip(path) else read_bytes(path)
-    document = parse_xml(content) if is_xml(content) else parse_document(content, path.suffix)
-    known = [name for name, reader in READERS.items() if reader.recognises(document)]
-    if not known:
-        titles = ", ".join(r.TITLE for r in READERS.values() if r is not graph_file)
+    document = _document(read_zipped(path) if is_zip(path) else read_bytes(path), path.suffix)
+    format = next((format for format in readable() if format.recognises(document)), None)
+    if format is None:
+        titles = ", ".join(str(format) for format in readable() if format.name != "json")
         raise InputError(f"it is not a graph file, which has `entities`, nor one of {titles}")
-    parsed = _Parsed(known[0], document, VideoNames(READERS[known[0]].videos(document)))
+    parsed = _Parsed(format, document, VideoNames(format.videos(document)))
     if last is not None and len(parsed.index.names) > 1:
         last.clear()
         last[version] = parsed
     return parsed
+
+
+def _document(content: bytes, suffix: str) -> Any:
+    if is_xml(content):
+        return parse_xml(content)
+    if LIKE_JSON.match(content) or suffix.lower() in (".json", *TYPED_SUFFIXES):
+        return parse_document(content, suffix)
+    return as_text(content)
 
 
 class AnnotationFile:
@@ -144,10 +183,10 @@ class AnnotationFile:
             if len(found) > 1:
                 which = listed(own[0] for at in found if (own := names[at]))
                 raise InputError(f"{len(found)} of its videos could be {name}: {which}")
-            document = READERS[self.format].only(self._document, found[0])
+            document = self.format.only(self._document, found[0])
         if len(names) > 1:  # The parts have lists in common, which a reader may change.
             document = deepcopy(document)
-        others = sum(map(bool, names)) - 1 if names[found[0]] else 0
+        others = self.index.others(found[0])
         return Annotations(self.format, document, others, tuple(warnings))
 
 

@@ -9,9 +9,9 @@ from pydantic import AliasChoices, AliasPath, Field
 from ..memory.claims import UNKNOWN_LABEL
 from ..memory.errors import InputError
 from ..memory.record import Json
-from .exchange import Foreign, Frame, Incoming, has_keys, xywh_to_xyxy
-
-TITLE = "scene graph bundle"
+from .exchange import Foreign, Frame, Incoming, has_keys
+from .format import Format
+from .shapes import xywh_to_xyxy
 
 
 class _Attribute(Foreign):
@@ -58,10 +58,6 @@ def recognises(document: Any) -> bool:
 
 def videos(document: Json) -> list[list[str]]:
     return [[str(document[key]) for key in ("video_name", "video_path") if document.get(key)]]
-
-
-def only(document: Json, index: int) -> Json:
-    return document
 
 
 def to_graph(document: Json, job: Incoming) -> Json:
@@ -130,3 +126,8 @@ def _relations(graphs: list[_Graph]) -> list[Json]:
             relation["end"] = graph.frame
             running[triple] = relation
     return list(relations.values())
+
+
+FORMAT = Format(
+    name="bundle", title="scene graph bundle", recognises=recognises, videos=videos, read=to_graph
+)

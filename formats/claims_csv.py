@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..memory.questions import statement
 from ..memory.record import Json
 from ..memory.state import Memory
+from .format import Format, Part
 
-SUFFIX = ".claims.csv"
 COLUMNS = (
     *("id", "type", "about", "name", "value", "status", "belief", "locked"),
     *("subject", "object", "start", "end", "first_value", "decided_by", "reason", "statement"),
@@ -20,12 +20,12 @@ def write(memory: Memory) -> bytes:
     return _table(COLUMNS, _rows(memory))
 
 
-def write_many(memories: Iterable[tuple[str, str, Memory]]) -> bytes:
-    """Each comes after the name of its video and the id of its session."""
+def join(parts: list[Part]) -> bytes:
+    """Each row comes after the name of its video and the id of its session."""
     rows = (
-        {"video": video, "session": session} | row
-        for video, session, memory in memories
-        for row in _rows(memory)
+        {"video": part.video, "session": part.session} | row
+        for part in parts
+        for row in csv.DictReader(io.StringIO(part.content.decode("utf-8-sig"), newline=""))
     )
     return _table(("video", "session", *COLUMNS), rows)
 
@@ -72,3 +72,12 @@ def _inert(value: object) -> object:
     """A spreadsheet would run a label such as `=cmd|...` as a formula."""
     risky = isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
     return f"'{value}" if risky else value
+
+
+FORMAT = Format(
+    name="csv",
+    suffix=".claims.csv",
+    write_memory=lambda memory, _: write(memory),
+    leaves_out=["boxes, evidence and history (the format `memory` has them)"],
+    join=join,
+)

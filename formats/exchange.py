@@ -1,32 +1,36 @@
-"""What every format is, and what its reader and its writer are given.
+"""What a format's reader and its writer are given.
 
 A session keeps its video's part of the user's file. A writer of the same format lays the graph
 over that, so whatever the graph has no place for comes back, and only edits differ.
 """
 
 import json
-import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..memory import limits
 from ..memory.errors import InputError, listed
 from ..memory.footage import Footage
-from ..memory.geometry import Box, hull
 from ..memory.record import Json
-from ..memory.scene import FrameBox, SceneGraph
+from ..memory.sampling import Sampling
+from ..memory.scene import Entity, FrameBox, SceneGraph
+from .archives import read_beside
+from .files import as_text
+from .lineage import Lineage
 
 K = TypeVar("K")
 
 Frame = Annotated[int, Field(ge=0, le=limits.FRAMES)]
-Point = tuple[float, float]
+
+EDITION = 2
+"""Of the readers' rules. An export reads a session's file again, and by the rules of its day."""
 
 
 class Foreign(BaseModel):
@@ -44,6 +48,16 @@ class Incoming:
     labels: list[str] = field(default_factory=list)
     predicates: list[str] = field(default_factory=list)
     """The vocabulary that the file declares, used or not."""
+    sampling: Sampling | None = None
+    """Which frames the file speaks for. If the reader does not say, the boxes' steps tell."""
+    filled: set[tuple[str, int]] = field(default_factory=set)
+    """The entity and frame of each box that the file implies but does not list."""
+    edition: int = EDITION
+
+    def text_beside(self, name: str) -> str | None:
+        """A file of this name in the same folder or archive."""
+        content = read_beside(self.path, name) if self.path else None
+        return as_text(content) if content else None
 
     def warn(self, what: str, names: Iterable[object]) -> None:
         if named := listed(names):
@@ -58,35 +72,35 @@ class Outgoing:
     """The document that the session began with, if it was in this format."""
     before: SceneGraph = field(default_factory=lambda: SceneGraph(entities=()))
     """What was read from it."""
+    edition: int = EDITION
+    """By which it was read."""
     left_out: list[str] = field(default_factory=list)
 
     @property
     def video(self) -> Path:
         return Path(self.footage.source)
 
-    @cached_property
-    def _drawn(self) -> set[tuple[str, int]]:
-        return {(e.id, seen.frame) for e in self.before.entities for seen in e.boxes}
+    @property
+    def sampling(self) -> Sampling:
+        return self.footage.sampling or Sampling()
 
     @cached_property
-    def _given_up(self) -> dict[FrameBox, list[str]]:
-        now = {(e.id, seen.frame) for e in self.graph.entities for seen in e.boxes}
-        found: dict[FrameBox, list[str]] = {}
-        for entity in self.before.entities:
-            for seen in entity.boxes:
-                if (entity.id, seen.frame) not in now:
-                    found.setdefault(seen, []).append(entity.id)
-        return found
+    def lineage(self) -> Lineage:
+        return Lineage(self.before, self.graph)
 
-    def origin(self, entity: str, seen: FrameBox) -> str | None:
-        """Whose record in the original this box continues: another's after a merge or a split.
-
-        Each record is handed out once.
-        """
-        if (entity, seen.frame) in self._drawn:
+    def filled_in(self, entity: Entity) -> Entity:
+        """With a box on every frame on which it is present, for formats where gaps are holes."""
+        spans = self.sampling.held_spans([seen.frame for seen in entity.boxes])
+        if sum(last - first + 1 for first, last in spans) == len(entity.boxes):
             return entity
-        others = self._given_up.get(seen)
-        return others.pop() if others else None
+        note = "which boxes were given: those between the frames of a sparse track are filled in"
+        self.left_out += [note] * (note not in self.left_out)
+        boxes = tuple(
+            FrameBox(frame=frame, box=entity.box_at(frame) or entity.box_near(frame))
+            for first, last in spans
+            for frame in range(first, last + 1)
+        )
+        return entity.model_copy(update={"boxes": boxes})
 
     def omit(self, what: str, names: Iterable[object]) -> None:
         if named := listed(names):
@@ -131,23 +145,6 @@ class Outgoing:
         return numbers
 
 
-class Reader(Protocol):
-    """A format is a module with these names."""
-
-    TITLE: str
-
-    def recognises(self, document: Any) -> bool: ...
-
-    def videos(self, document: Any) -> list[list[str]]:
-        """For each video that it holds, the names that it goes by, if any."""
-
-    def only(self, document: Any, index: int) -> Any:
-        """The document for that one video, as plain JSON."""
-
-    def to_graph(self, document: Any, job: Incoming) -> Json:
-        """In the shape of our graph file."""
-
-
 def overlaid(old: Mapping[K, Json], new: Mapping[K, Json]) -> list[Json]:
     """The new records, each with the place and the other fields of the old one, if any."""
     kept = [record | new[key] for key, record in old.items() if key in new]
@@ -161,30 +158,6 @@ def by_id(entities: Iterable[Json]) -> dict[str, Json]:
         if found.setdefault(key, entity) is not entity:
             raise InputError(f"the entity id {key!r} is used twice")
     return found
-
-
-def tidy(number: float) -> float:
-    """Without the noise of arithmetic, and an integer if it is whole."""
-    return int(number) if (number := round(float(number), 6)).is_integer() else number
-
-
-def xywh_to_xyxy(x: float, y: float, width: float, height: float) -> Box:
-    return x, y, tidy(x + width), tidy(y + height)
-
-
-def around(points: Iterable[Point]) -> Box:
-    return hull((x, y, x, y) for x, y in points)
-
-
-def around_turned(box: Box, degrees: float, pivot: Point) -> Box:
-    """The upright box around one that is turned clockwise."""
-    if not degrees % 360:
-        return box
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    offsets = [(x - pivot[0], y - pivot[1]) for x in box[::2] for y in box[1::2]]
-    return around(
-        (tidy(pivot[0] + x * cos - y * sin), tidy(pivot[1] + x * sin + y * cos)) for x, y in offsets
-    )
 
 
 def has_keys(document: Any, *keys: str) -> bool:

@@ -3,12 +3,13 @@
 import errno
 import json
 import os
+import sys
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 import yaml
@@ -67,6 +68,11 @@ def read_document(path: Path) -> Any:
         return parse_document(read_bytes(path), path.suffix)
 
 
+def as_text(content: bytes) -> str:
+    """UTF-8, or UTF-16 as Windows writes it."""
+    return content.decode(json.detect_encoding(content))
+
+
 def parse_document(content: bytes, suffix: str) -> Any:
     match suffix.lower():
         case ".toml":
@@ -109,14 +115,24 @@ def write_whole(path: Path, content: bytes) -> None:
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{uuid4().hex}.partial")
+        # Where the system can, the file has no name until it is whole, so a kill leaves nothing.
+        partial = target.with_name(f"{target.name[:50]}.{uuid4().hex[:8]}.partial")
         try:
-            with partial.open("wb") as file:
+            with (unnamed := _unnamed_file(target.parent)) or partial.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+                if unnamed:  # Naming any folder makes Python follow the link in /proc.
+                    os.link(f"/proc/self/fd/{file.fileno()}", partial, src_dir_fd=file.fileno())
             if target.exists():
                 partial.chmod(target.stat().st_mode)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _unnamed_file(folder: Path) -> BinaryIO | None:
+    if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None

@@ -1,22 +1,27 @@
 """A data set's folders: which files are its videos, and which annotations belong to each."""
 
+import json
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product, takewhile
 from operator import eq
 from pathlib import Path
 
 from ..memory.errors import InputError, listed
+from ..video.frame_folder import PICTURES, SEQINFO
 from .annotations import AnnotationFile
 from .files import blaming
+from .registry import readable
 from .video_names import folded
 
 VIDEOS = """.3g2 .3gp .asf .avi .dv .f4v .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg
     .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .qt .ts .vob .webm .wmv .y4m"""
-PICTURES = ".avif .bmp .heic .heif .jpeg .jpg .png .tif .tiff .webp"
 ANNOTATIONS = ".json .toml .xml .yaml .yml .zip"
+TABLES = ".csv .tsv .txt"
+PEEK_BYTES = 4096
 LEFT_BY_SYSTEMS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
 Places = dict[tuple[str, tuple[str, ...]], list[Path]]
@@ -31,11 +36,21 @@ class DataSet:
     warnings: list[str] = field(default_factory=list)
 
 
-def survey(folder: Path, graphs: Path | None, apart: Collection[Path] = ()) -> DataSet:
+def survey(
+    folder: Path, graphs: Path | None, apart: Collection[Path] = (), fps: float | None = None
+) -> DataSet:
     """`graphs` is a folder, or one file that holds many videos. Nothing in `apart` is looked at."""
     found = DataSet([])
     files = list(_walk(folder, {path.resolve() for path in apart}, found.warnings))
-    found.videos = _of_kind(files, VIDEOS)
+    sequences = _frame_folders(files, bool(fps))
+    files = [
+        file
+        for file in files
+        if not sequences
+        or sequences.isdisjoint(file.parents)
+        or (file.suffix.lower() in VIDEOS.split())
+    ]
+    found.videos = [*_of_kind(files, VIDEOS), *sequences]
     pictures = _of_kind(files, PICTURES)
     # Among videos, the other pictures are their thumbnails, frames or masks.
     places, stems = {v.parent for v in found.videos}, {v.with_suffix("") for v in found.videos}
@@ -53,6 +68,35 @@ def survey(folder: Path, graphs: Path | None, apart: Collection[Path] = ()) -> D
     if graphs:
         _match(found, graphs)
     return found
+
+
+def _frame_folders(files: list[Path], any_pictures: bool) -> set[Path]:
+    """Those with a seqinfo.ini, and perhaps every folder that has pictures and no video."""
+    described = {file.parent for file in files if file.name == SEQINFO}
+    if not any_pictures:
+        return described
+    plain = {file.parent for file in _of_kind(files, PICTURES)}
+    plain -= {file.parent for file in _of_kind(files, VIDEOS)}
+    plain = {folder for folder in plain if described.isdisjoint([folder, *folder.parents])}
+    # A picture above the frames' folders is a cover, not a video.
+    return described | plain - {above for own in plain | described for above in own.parents}
+
+
+def _annotation_files(folder: Path, warnings: list[str]) -> list[Path]:
+    files = list(_walk(folder, set(), warnings))
+    usual = set(_of_kind(files, ANNOTATIONS))
+    own = tuple(format.suffix for format in readable() if format.suffix)
+    tables = set(filter(_is_a_format, _of_kind(files, TABLES)))
+    return [file for file in files if file in usual or file in tables or file.name.endswith(own)]
+
+
+def _is_a_format(table: Path) -> bool:
+    """Data sets are full of other text files: captions, lists and licences."""
+    with suppress(OSError, ValueError), table.open("rb") as file:
+        start = file.read(PEEK_BYTES)
+        text = start.decode(json.detect_encoding(start), "ignore")
+        return any(format.recognises(text) for format in readable())
+    return False
 
 
 def _of_kind(files: list[Path], suffixes: str) -> list[Path]:
@@ -86,7 +130,7 @@ def _match(found: DataSet, graphs: Path) -> None:
         for name, end in product({video.name, video.stem}, _ends(video.parent)):
             places[folded(name), end].append(video)
     alone = graphs.is_file()
-    files = [graphs] if alone else _of_kind(list(_walk(graphs, set(), found.warnings)), ANNOTATIONS)
+    files = [graphs] if alone else _annotation_files(graphs, found.warnings)
     named = {file: _named_after(file, places) for file in files}
     _assign(found, [(file, videos) for file, videos in named.items() if videos])
     missing = defaultdict(list)
@@ -131,6 +175,7 @@ def _ends(folder: Path) -> list[tuple[str, ...]]:
 def _named_after(file: Path, places: Places) -> list[Path]:
     """`clip.v2.cvat.xml` is for clip.v2 before clip, and `clip/annotations.xml` is for clip.
 
+    So is MOTChallenge's `clip/gt/gt.txt`.
     Of namesakes, it is for the one whose folder ends most like its own, or else begins so:
     train/labels goes with train/videos.
     """
@@ -138,6 +183,8 @@ def _named_after(file: Path, places: Places) -> list[Path]:
     names = [(".".join(words[:end]), file.parent) for end in range(len(words) - 1, 0, -1)]
     if words[0] == "annotations":
         names.append((folded(file.parent.name), file.parent.parent))
+    if words[0] == folded(file.parent.name) == "gt":
+        names.append((folded(file.parent.parent.name), file.parent.parent.parent))
     for name, folder in names:
         if videos := next(filter(None, (places.get((name, end)) for end in _ends(folder))), None):
             alike = [sum(takewhile(bool, map(eq, video.parts, folder.parts))) for video in videos]

@@ -8,22 +8,12 @@ from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from .exchange import Incoming, has_keys
 from .files import blaming, read_document
-
-TITLE = "graph"
-SUFFIX = ".graph.json"
+from .format import Format
 
 
 def recognises(document: Any) -> bool:
     ours = has_keys(document, "format") and document["format"] == "impact-cycle/graph"
     return ours or has_keys(document, "entities")
-
-
-def videos(document: Json) -> list[list[str]]:
-    return [[]]
-
-
-def only(document: Json, index: int) -> Json:
-    return document
 
 
 def to_graph(document: Json, job: Incoming) -> Json:
@@ -50,3 +40,13 @@ def read(path: Path) -> SceneGraph:
 
 def write(graph: SceneGraph) -> bytes:
     return graph.model_dump_json(indent=1, exclude_none=True).encode()
+
+
+FORMAT = Format(
+    name="json",
+    title="graph",
+    suffix=".graph.json",
+    recognises=recognises,
+    read=to_graph,
+    write=lambda job: write(job.graph),
+)

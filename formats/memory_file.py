@@ -2,13 +2,14 @@
 
 import json
 
+from ..memory import state
 from ..memory.boxes import StoredTrack
 from ..memory.dependencies import dependency_graph
 from ..memory.projection import scene_graph
 from ..memory.record import Json
-from ..memory.state import FORMAT, Memory
+from ..memory.state import Memory
+from .format import Format
 
-SUFFIX = ".memory.json"
 DOCUMENT_VERSION = 1
 """The document holds its boxes itself, however the store keeps them."""
 
@@ -21,7 +22,7 @@ def _track(track: StoredTrack) -> Json:
 def write(memory: Memory) -> bytes:
     header = memory.header
     document = {
-        "format": FORMAT,
+        "format": state.FORMAT,
         "version": DOCUMENT_VERSION,
         "revision": memory.revision,
         "video": header.footage.to_json(),
@@ -41,3 +42,6 @@ def write(memory: Memory) -> bytes:
         "provenance": [entry.to_json() for entry in memory.log()],
     }
     return json.dumps(document).encode()
+
+
+FORMAT = Format(name="memory", suffix=".memory.json", write_memory=lambda memory, _: write(memory))

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..memory.claims import UNKNOWN_LABEL
 from ..memory.errors import InputError
@@ -29,16 +29,17 @@ def load_ontology(name_or_path: str) -> Ontology:
 def _as_typed(document: Any) -> Ontology:
     """Letter case, blanks and the way an accent is composed make no difference."""
     if not isinstance(document, dict):
-        raise InputError("an ontology has the lists `labels` and `predicates`")
+        raise InputError(
+            "an ontology has the lists `labels` and, if there are relations, `predicates`"
+        )
     parts: dict[str, Any] = {}
     for key, value in document.items():
         if (name := spelt_as_listed(key, Ontology.model_fields, "keys")) in parts:
             raise InputError(f"`{name}` is given twice")
         parts[name] = value
-    for name in ("labels", "predicates"):
-        if name not in parts:
-            raise InputError(f"the list `{name}` is missing")
-    labels, predicates = (_names(parts[name], name) for name in ("labels", "predicates"))
+    if "labels" not in parts:
+        raise InputError("the list `labels` is missing")
+    labels, predicates = (_names(parts.get(name), name) for name in ("labels", "predicates"))
     if not labels:
         raise InputError("the list `labels` is empty")
     tables = {name: _table(parts.get(name), name) for name in ("attributes", "synonyms", "groups")}
@@ -96,17 +97,32 @@ def choose_ontology(
     predicates = list(dict.fromkeys(relation.predicate for relation in graph.relations))
     if name_or_path:
         ontology = load_ontology(name_or_path)
-        for label in labels:
-            if label != UNKNOWN_LABEL and not ontology.labels_meant_by(label):
-                spelt_as_listed(label, ontology.labels, "labels")
-        for predicate in predicates:
-            spelt_as_listed(predicate, ontology.predicates, "predicates")
+        labels = [label for label in labels if _knows(ontology, label)]
+        known = {*map(plain, ontology.predicates)}
+        predicates = [predicate for predicate in predicates if plain(predicate) in known]
     else:
         labels += _usable(declared_labels)
         predicates += _usable(declared_predicates)
         ontology = Ontology.built_in(closest_built_in(labels, predicates))
     values = [(a.name, a.value) for entity in graph.entities for a in entity.attributes]
     return ontology.respelt(labels, predicates, values).including(labels, predicates, values)
+
+
+def _knows(ontology: Ontology, label: str) -> bool:
+    return label == UNKNOWN_LABEL or bool(ontology.labels_meant_by(label))
+
+
+def strangers(
+    graph: SceneGraph, ontology: Ontology
+) -> dict[tuple[Literal["entity", "relation"], str], str]:
+    """The entities and relations whose label or predicate the ontology lacks, each with that."""
+    labels, predicates = set(ontology.labels), set(ontology.predicates)
+    found: dict[tuple[Literal["entity", "relation"], str], str] = {
+        ("entity", e.id): e.label for e in graph.entities if e.label not in labels
+    }
+    return found | {
+        ("relation", r.id): r.predicate for r in graph.relations if r.predicate not in predicates
+    }
 
 
 def closest_built_in(labels: Iterable[str], predicates: Iterable[str] = ()) -> str:

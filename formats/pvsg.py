@@ -1,5 +1,6 @@
 """PVSG. One file holds many videos; spans are inclusive, at its own rate; boxes are in masks."""
 
+import json
 import math
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ..memory import limits
 from ..memory.errors import InputError
 from ..memory.footage import Footage
 from ..memory.record import Json
+from ..memory.sampling import Sampling
 from ..memory.scene import Relation
 from .exchange import (
     Foreign,
@@ -23,12 +25,12 @@ from .exchange import (
     has_keys,
     json_bytes,
     overlaid,
-    tidy,
 )
 from .files import blaming
+from .format import Format, Part
+from .joining import require_distinct, union
+from .shapes import tidy
 
-TITLE = "PVSG"
-SUFFIX = ".pvsg.json"
 SLACK = 0.1
 """Frames. Containers round their stamps, so a frame can be a little early for its time."""
 STUFF = (
@@ -126,7 +128,8 @@ def to_graph(document: Json, job: Incoming) -> Json:
     job.predicates += file.relations
     entities = by_id({"id": o.object_id, "label": o.category, "boxes": []} for o in video.objects)
     if job.path and (folder := _mask_folder(job, video.video_id, job.path)):
-        _read_masks(folder, entities, fps, job)
+        size = video.meta.width or job.footage.width, video.meta.height or job.footage.height
+        _read_masks(folder, entities, fps, size, job)
     relations: list[Json] = []
     for subject, object_, predicate, spans in video.relations:
         for span in spans:
@@ -149,13 +152,16 @@ def _mask_folder(job: Incoming, video_id: str, path: Path) -> Path | None:
     return next((place / video_id for place in places if (place / video_id).is_dir()), None)
 
 
-def _read_masks(folder: Path, entities: dict[str, Json], fps: float | None, job: Incoming) -> None:
+def _read_masks(
+    folder: Path, entities: dict[str, Json], fps: float | None, size: tuple[int, int], job: Incoming
+) -> None:
     footage, strangers = job.footage, []
     files = sorted((int(f.stem), f) for f in folder.glob("*.png") if f.stem.isdecimal())
     by_frame = {_frames(footage, (index, index), fps)[0]: file for index, file in reversed(files)}
+    job.sampling = Sampling.on(by_frame)
     for frame, file in sorted(by_frame.items()):
         with blaming(file):
-            mask = _mask(file, footage)
+            mask = _mask(file, size)
         for number, found in enumerate(find_objects(mask), 1):
             if found and str(number) in entities:
                 box = found[1].start, found[0].start, found[1].stop, found[0].stop
@@ -165,14 +171,14 @@ def _read_masks(folder: Path, entities: dict[str, Json], fps: float | None, job:
     job.warn("the masks show objects that the file does not list", strangers)
 
 
-def _mask(file: Path, footage: Footage) -> Any:
+def _mask(file: Path, size: tuple[int, int]) -> Any:
     """Each pixel is an object's id, or 0."""
     try:
         with Image.open(file, formats=["PNG"]) as image:
-            if image.size != (footage.width, footage.height):
+            if image.size != size:
                 raise InputError(
                     f"the mask is {image.width}x{image.height}, "
-                    f"but the video is {footage.width}x{footage.height}"
+                    f"but the video is {size[0]}x{size[1]}"
                 )
             if image.mode not in ("P", "L", "I;16"):
                 raise InputError("a mask must have one channel, of object ids")
@@ -258,3 +264,24 @@ def _relations(job: Outgoing, video: Json, ids: Json) -> list[list[Any]]:
         places[key][3].append(span_of(relation))
     job.omit(f"the exact frames (the file counts {fps or 0:g} a second) of", rounded)
     return rows
+
+
+def join(parts: list[Part]) -> bytes:
+    documents = [json.loads(part.content) for part in parts]
+    joined = union([document | {"data": []} for document in documents])
+    joined["data"] = [video for document in documents for video in document["data"]]
+    require_distinct(videos(joined))
+    return json_bytes(joined)
+
+
+FORMAT = Format(
+    name="pvsg",
+    title="PVSG",
+    suffix=".pvsg.json",
+    recognises=recognises,
+    videos=videos,
+    only=only,
+    read=to_graph,
+    write=write,
+    join=join,
+)

@@ -21,8 +21,8 @@ from ..memory.state import Memory
 from ..video.pictures import View, draw_marks, render, to_jpeg
 from ..video.reader import Pixels
 from ..video.working_copy import WorkingCopy
+from .format import Format
 
-SUFFIX = ".report.html"
 MOST_PICTURES = 200
 """For each section, so that the file stays small enough to mail."""
 MOST_KEYFRAMES = 12
@@ -179,3 +179,6 @@ def _embedded(picture: Pixels, side: int) -> str:
     size = [max(round(length * scale), 1) for length in picture.shape[1::-1]]
     small = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
     return "data:image/jpeg;base64," + base64.b64encode(to_jpeg(small)).decode()
+
+
+FORMAT = Format(name="report", suffix=".report.html", write_memory=write)

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
+
+from ..video.frame_folder import PICTURES
 
 # PVSG puts VidOR's folder before a name, and Label Studio a random prefix.
 PREFIX = re.compile(r"[0-9]{4}_|[0-9a-f]{8}-")
@@ -32,6 +35,7 @@ class VideoNames:
         self._stems: dict[str, set[int]] = {}
         self._unprefixed: dict[str, set[int]] = {}
         self._paths: dict[str, set[int]] = {}
+        self._alike = Counter(_is_picture(own[0]) for own in names if own)
         for at, own in enumerate(names):
             for path in own:
                 self._paths.setdefault(path, set()).add(at)
@@ -50,6 +54,10 @@ class VideoNames:
         closer = {at for end in _endings(video) for at in self._paths.get(end, ())}
         return sorted(closer & found or found)
 
+    def others(self, at: int) -> int:
+        """How many more of its kind there are: a file may list frames as pictures and as videos."""
+        return self._alike[_is_picture(own[0])] - 1 if (own := self.names[at]) else 0
+
     def claimants(self, by_stem: Mapping[str, Iterable[Path]]) -> Iterator[list[Path]]:
         """For each of its videos, the files that could be it. They come by their folded stems."""
         found: dict[int, list[Path]] = {}
@@ -62,6 +70,10 @@ class VideoNames:
             yield (
                 closer or [v for v in videos if at in self._whole.get(folded(v.name), ())] or videos
             )
+
+
+def _is_picture(name: str) -> bool:
+    return name.lower().endswith(tuple(PICTURES.split()))
 
 
 def _endings(video: Path) -> set[str]:

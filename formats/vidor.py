@@ -6,6 +6,8 @@ from pydantic import Field
 
 from ..memory.errors import InputError
 from ..memory.record import Json
+from ..memory.sampling import Sampling, Span
+from ..memory.scene import Entity, Relation
 from .exchange import (
     Foreign,
     Frame,
@@ -15,11 +17,10 @@ from .exchange import (
     has_keys,
     json_bytes,
     overlaid,
-    tidy,
 )
+from .format import Format
+from .shapes import tidy
 
-TITLE = "VidOR"
-SUFFIX = ".vidor.json"
 OBJECTS = "subject/objects"
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -66,12 +67,8 @@ def videos(document: Json) -> list[list[str]]:
     return [[str(document[key]) for key in ("video_id", "video_path") if document.get(key)]]
 
 
-def only(document: Json, index: int) -> Json:
-    return document
-
-
 def to_graph(document: Json, job: Incoming) -> Json:
-    file = _File.model_validate(document)
+    file, job.sampling = _File.model_validate(document), Sampling()
     entities = by_id({"id": o.tid, "label": o.category, "boxes": []} for o in file.objects)
     for frame, boxes in enumerate(file.trajectories):
         for box in boxes:
@@ -98,6 +95,7 @@ def to_graph(document: Json, job: Incoming) -> Json:
 
 def write(job: Outgoing) -> bytes:
     footage, graph = job.footage, job.graph
+    entities = [job.filled_in(entity) for entity in graph.entities]
     old = job.original or {
         "version": "VERSION 1.0",
         "video_id": job.video.stem,
@@ -112,16 +110,17 @@ def write(job: Outgoing) -> bytes:
     tids = job.numbers(record["tid"] for record in old[OBJECTS])
     objects = {e.id: {"tid": tids[e.id], "category": e.label} for e in graph.entities}
     relations = {
-        r.id: {
+        (r.id, piece): {
             "subject_tid": tids[r.subject],
             "object_tid": tids[r.object],
             "predicate": r.predicate,
-            "begin_fid": r.start,
-            "end_fid": r.end + 1,
+            "begin_fid": start,
+            "end_fid": end + 1,
         }
-        for r in graph.relations
+        for r, spans in _boxed_spans(job, entities)
+        for piece, (start, end) in enumerate(spans)
     }
-    old_relations = {f"r{n}": r for n, r in enumerate(old.get("relation_instances", []), 1)}
+    old_relations = {(f"r{n}", 0): r for n, r in enumerate(old.get("relation_instances", []), 1)}
     job.omit_attributes()
     job.omit_scores()
     job.omit_relation_details()
@@ -129,7 +128,7 @@ def write(job: Outgoing) -> bytes:
         old
         | {
             OBJECTS: overlaid(_by_tid(old[OBJECTS]), objects),
-            "trajectories": _trajectories(job, tids, old.get("trajectories", [])),
+            "trajectories": _trajectories(job, entities, tids, old.get("trajectories", [])),
             "relation_instances": overlaid(old_relations, relations),
         }
     )
@@ -139,18 +138,41 @@ def _by_tid(records: list[Json]) -> dict[str, Json]:
     return {str(record["tid"]).strip(): record for record in records}
 
 
-def _trajectories(job: Outgoing, tids: Json, old: list[list[Json]]) -> list[list[Json]]:
-    before = {entity.id: entity for entity in job.before.entities}
+def _boxed_spans(job: Outgoing, entities: list[Entity]) -> list[tuple[Relation, list[Span]]]:
+    """The data set's own reader needs a box of both ends on every frame of a relation."""
+    now = {entity.id: {seen.frame for seen in entity.boxes} for entity in entities}
+    before = {entity.id: {seen.frame for seen in entity.boxes} for entity in job.before.entities}
+    given = {(r.id, r.subject, r.object, r.start, r.end) for r in job.before.relations}
+    found, cut, boxless = [], [], []
+    for r in job.graph.relations:
+        whole, ends = [(r.start, r.end)], (r.subject, r.object)
+        both = now[r.subject] & now[r.object]
+        spans = Sampling().held_spans(sorted(f for f in both if r.start <= f <= r.end))
+        untouched = (r.id, *ends, r.start, r.end) in given and all(
+            now[e] == before[e] for e in ends
+        )
+        if spans != whole and (untouched or not all(now[end] for end in ends)):
+            boxless.append(r.id)
+            spans = whole
+        cut += [r.id] * (spans != whole)
+        found.append((r, spans))
+    job.omit("the frames on which an end has no box, which VidOR does not allow, of", cut)
+    job.omit("boxes that VidOR's own reader needs on every frame of", boxless)
+    return found
+
+
+def _trajectories(
+    job: Outgoing, entities: list[Entity], tids: Json, old: list[list[Json]]
+) -> list[list[Json]]:
     records = [_by_tid(boxes) for boxes in old]
     # VidVRD's files, which have no version, do not say which tracker drew a box.
     vidvrd = job.original is not None and "version" not in job.original
     by_hand = {"generated": 0} if vidvrd else {"generated": 0, "tracker": "none"}
     frames: dict[int, dict[str, Json]] = {}
-    for entity in job.graph.entities:
-        for seen in entity.boxes:
-            origin = job.origin(entity.id, seen)
-            if origin and before[origin].box_at(seen.frame) == seen.box:
-                record = records[seen.frame][origin] | {"tid": tids[entity.id]}
+    for entity in entities:
+        for seen in job.lineage.trace(entity):
+            if seen.origin and seen.intact:
+                record = records[seen.frame][seen.origin] | {"tid": tids[entity.id]}
             else:
                 corners = dict(zip(CORNERS, map(tidy, seen.box), strict=True))
                 record = {"tid": tids[entity.id], "bbox": corners} | by_hand
@@ -159,3 +181,14 @@ def _trajectories(job: Outgoing, tids: Json, old: list[list[Json]]) -> list[list
         overlaid(records[frame] if frame < len(old) else {}, frames.get(frame, {}))
         for frame in range(max(len(old), max(frames, default=-1) + 1))
     ]
+
+
+FORMAT = Format(
+    name="vidor",
+    title="VidOR",
+    suffix=".vidor.json",
+    recognises=recognises,
+    videos=videos,
+    read=to_graph,
+    write=write,
+)

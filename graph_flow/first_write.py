@@ -1,25 +1,36 @@
 """A session's first write: its video, ontology and settings, and the user's graph if any."""
 
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from ..backends.asker import Progress
+from ..backends.protocols import Models
 from ..formats.annotations import AnnotationFile, Annotations
 from ..formats.exchange import Incoming
 from ..formats.files import blaming
 from ..formats.fit import check_fit, past_the_end
-from ..formats.ontology_file import choose_ontology
+from ..formats.ontology_file import choose_ontology, strangers
 from ..memory.footage import Footage
 from ..memory.operations import Initialise, Open, Operation
+from ..memory.sampling import Sampling
 from ..memory.scene import SceneGraph
+from ..video.frame_folder import sequence_of
 from ..video.ingest import ingest, outline
 from ..video.reader import check_readable
 from ..video.segments import pick_keyframes
+from .model_warnings import unfindable_labels, unfitted_models
 from .models import check_usable
 from .settings import Settings
 
 
 def open_session(
-    video: Path, graph_path: Path | None, settings: Settings, copy: Path | None, progress: Progress
+    video: Path,
+    graph_path: Path | None,
+    settings: Settings,
+    copy: Path | None,
+    progress: Progress,
+    models: Models | None = None,
 ) -> list[Operation]:
     """Whatever can be refused is refused before the long pass over the video.
 
@@ -28,44 +39,57 @@ def open_session(
 
     def read_video(keep: set[int]) -> Footage:
         if copy:
-            check_usable(settings)
-        return ingest(
-            video, copy, keep, lambda done, total: progress("Reading the video", done, total)
-        )
+            check_usable(settings, models)
+        return ingest(video, copy, keep, partial(progress, "Reading the video"), settings.fps)
 
-    check_readable(video)
+    video = sequence_of(video)
+    check_readable(video, settings.fps)
     if graph_path is None:
         ontology = choose_ontology(settings.ontology, None)
+        unfindable = unfindable_labels(settings, ontology, models)
         footage = _with_keyframes(read_video(set()), (), settings)
         return [
             Open(
-                footage=footage,
+                footage=footage.model_copy(update={"sampling": _keyframes_only(footage)}),
                 ontology=ontology,
                 settings=settings.to_json(),
-                warnings=footage.flaws,
+                warnings=(*footage.flaws, *unfindable, *unfitted_models(settings, models)),
             )
         ]
     annotations = AnnotationFile(graph_path).about(video)
-    graph, job = _read(annotations, graph_path, outline(video))
+    graph, job = _read(annotations, graph_path, outline(video, settings.fps))
     ontology = choose_ontology(settings.ontology, graph, job.labels, job.predicates)
     footage = read_video(_frames_to_keep(graph))
     if (footage.frames, footage.clock) != (job.footage.frames, job.footage.clock):
         graph, job = _read(annotations, graph_path, footage)
     given = {keyframe.frame for keyframe in graph.keyframes if keyframe.frame < footage.frames}
     footage = _with_keyframes(footage, tuple(sorted(given)), settings)
+    unlisted = strangers(graph, ontology)
+    job.warn("these are not in the ontology, and each use is a question", unlisted.values())
     return [
         Open(
-            footage=footage,
+            footage=footage.model_copy(update={"sampling": job.sampling}),
             ontology=ontology,
             settings=settings.to_json(),
             imported=True,
-            original=annotations.packed(),
-            warnings=tuple(dict.fromkeys([*footage.flaws, *job.warnings])),
+            original=annotations.packed(job),
+            warnings=tuple(
+                dict.fromkeys([*footage.flaws, *job.warnings, *unfitted_models(settings, models)])
+            ),
         ),
         Initialise(
-            graph=graph, keyframes=footage.keyframes, unseen=tuple(past_the_end(graph, footage))
+            graph=graph,
+            keyframes=footage.keyframes,
+            unseen=tuple(past_the_end(graph, footage)),
+            strangers=tuple(unlisted),
         ),
     ]
+
+
+def _keyframes_only(footage: Footage) -> Sampling:
+    """The constructor looks at keyframes, and follows nothing across a cut."""
+    cuts = (b.start for a, b in pairwise(footage.segments) if a.shot != b.shot)
+    return Sampling.on([*footage.keyframes, *(cut + side for cut in cuts for side in (-1, 0))])
 
 
 def _read(annotations: Annotations, path: Path, footage: Footage) -> tuple[SceneGraph, Incoming]:

@@ -47,7 +47,7 @@ class Ontology(Record):
     model_config = ConfigDict(extra="forbid")
 
     labels: tuple[Name, ...]
-    predicates: tuple[Name, ...]
+    predicates: tuple[Name, ...] = ()
     attributes: dict[Name, tuple[Name, ...]] = {}
     """The values of each attribute."""
     synonyms: dict[Name, tuple[Name, ...]] = {}

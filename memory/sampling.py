@@ -72,9 +72,5 @@ class Sampling(Record):
 
 
 def sampling_of(memory: "Memory") -> Sampling:
-    """The constructor looks at keyframes, and follows nothing across a cut."""
-    footage = memory.footage
-    if footage.sampling or memory.header.imported:
-        return footage.sampling or Sampling()
-    cuts = (b.start for a, b in pairwise(footage.segments) if a.shot != b.shot)
-    return Sampling.on([*footage.keyframes, *(cut + side for cut in cuts for side in (-1, 0))])
+    """In a session of release 1, every gap is a hole."""
+    return memory.footage.sampling or Sampling()

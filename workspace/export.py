@@ -1,52 +1,35 @@
 """Writing a memory out."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from ..formats import (
-    claims_csv,
-    coco_writer,
-    cvat_writer,
-    graph_file,
-    label_studio_writer,
-    memory_file,
-    pvsg,
-    report,
-    vidor,
-)
-from ..formats.annotations import READERS, Annotations
+from ..formats.annotations import Annotations, unpacked
 from ..formats.exchange import Incoming, Outgoing
 from ..formats.files import write_whole
+from ..formats.format import Format
+from ..formats.registry import format_named, format_names, reader_named, title_of
+from ..formats.scaling import drawn_size, scaled_back
 from ..memory.errors import InputError
-from ..memory.lexicon import plain
+from ..memory.header import Original
 from ..memory.projection import scene_graph
 from ..memory.record import Record
+from ..memory.scene import SceneGraph
 from ..memory.state import Memory
-from ..video.pictures import to_jpeg
 from ..video.working_copy import WorkingCopy
 
-WRITERS: dict[str, tuple[str, Callable[[Outgoing], bytes]]] = {
-    "json": (graph_file.SUFFIX, lambda job: graph_file.write(job.graph)),
-    "vidor": (vidor.SUFFIX, vidor.write),
-    "pvsg": (pvsg.SUFFIX, pvsg.write),
-    "cvat": (cvat_writer.SUFFIX, cvat_writer.write),
-    "label-studio": (label_studio_writer.SUFFIX, label_studio_writer.write),
-    "coco": (coco_writer.SUFFIX, coco_writer.write),
-}
-OWN_SUFFIXES = {"csv": claims_csv.SUFFIX, "memory": memory_file.SUFFIX, "report": report.SUFFIX}
-FORMATS = (*WRITERS, *OWN_SUFFIXES, "keyframes")
+FORMATS = format_names()
 
 
 class Export(Record):
     format: str
     files: dict[str, bytes]
-    """By name. Every format but `keyframes` has exactly one."""
+    """By name. There is exactly one, unless the export is a folder."""
     left_out: tuple[str, ...] = ()
     """What the format cannot hold."""
+    is_folder: bool = False
 
     def save(self, path: str | Path) -> list[Path]:
         """Into the folder `path` if it is one, or if the format needs one; otherwise as `path`."""
-        folder = self.format == "keyframes" or str(path).endswith("/")
+        folder = self.is_folder or str(path).endswith("/")
         path = Path(path).expanduser()
         if folder and path.is_file():
             raise InputError(f"{path} is a file, and a folder is needed")
@@ -57,55 +40,66 @@ class Export(Record):
         return list(targets)
 
 
-def format_named(typed: str) -> str:
-    if (format := plain(typed).replace(" ", "-")) not in FORMATS:
-        raise InputError(f"there is no format {typed!r}: choose from {', '.join(FORMATS)}")
-    return format
-
-
-def suffix_of(format: str) -> str:
-    return OWN_SUFFIXES.get(format) or WRITERS[format][0]
-
-
-def export(memory: Memory, copy_path: Path, format: str, alone: bool = True) -> Export:
+def export(memory: Memory, copy_path: Path, name: str, alone: bool = True) -> Export:
     """Not `alone`, it is to be joined with other videos' exports."""
-    format = format_named(format)
+    format = format_named(name)
     if not memory.opened:
         raise InputError("the session has not read its video yet: resume it first")
-    copy, left_out = WorkingCopy(copy_path, memory.footage), []
-    if format == "keyframes":
-        files = {f"{frame}.jpg": to_jpeg(copy.frame(frame)) for frame in memory.footage.keyframes}
-        return Export(format=format, files=files)
-    if format == "csv":
-        content = claims_csv.write(memory)
-        left_out = ["boxes, evidence and history (the format `memory` has them)"]
-    elif format == "memory":
-        content = memory_file.write(memory)
-    elif format == "report":
-        content = report.write(memory, copy)
+    left_out = [*format.leaves_out]
+    content: bytes | dict[str, bytes]
+    if format.write_memory:
+        content = format.write_memory(memory, WorkingCopy(copy_path, memory.footage))
     else:
-        _, write = WRITERS[format]
+        assert format.write
         job = _outgoing(memory, format, alone)
-        content, left_out = write(job), job.left_out
-    name = Path(memory.footage.source).stem + suffix_of(format)
-    return Export(format=format, files={name: content}, left_out=tuple(left_out))
+        content = format.write(job)
+        left_out += job.left_out
+    if isinstance(content, dict):
+        return Export(format=format.name, files=content, left_out=tuple(left_out), is_folder=True)
+    file = Path(memory.footage.source).stem + format.suffix
+    return Export(format=format.name, files={file: content}, left_out=tuple(left_out))
 
 
-def _outgoing(memory: Memory, format: str, alone: bool) -> Outgoing:
-    job = Outgoing(scene_graph(memory), memory.footage)
-    if original := memory.original:
-        title = READERS[original.format].TITLE
-        if original.format == format:
-            annotations = Annotations.unpacked(original)
-            job.original = annotations.document
-            job.before = annotations.read(Incoming(memory.footage))
-            if original.others and alone:
-                job.left_out.append(f"the {original.others} other videos or pictures of your file")
-        else:
-            job.left_out.append(f"what your {title} file held beyond the graph")
-    if format != "json":
+def _outgoing(memory: Memory, format: Format, alone: bool) -> Outgoing:
+    job, original = Outgoing(scene_graph(memory), memory.footage), memory.original
+    if original and original.format == format.name and format.read:
+        _lay_over(job, Annotations(format, unpacked(original)), original.edition)
+        if original.others and alone:
+            job.left_out.append(f"the {original.others} other videos or pictures of your file")
+    elif original:
+        job.left_out.append(f"what your {title_of(original.format)} file held beyond the graph")
+    if format.name != "json":
         counts = memory.status_counts()
         undecided = counts["unverified"] + counts["escalated"]
         note = f"; the {undecided} undecided are written as they stand" if undecided else ""
         job.left_out.append(f"the status of the claims{note}")
+    elif original and original.filled:
+        job.graph = _sparse_again(job, original)
     return job
+
+
+def _lay_over(job: Outgoing, annotations: Annotations, edition: int) -> None:
+    """The writer works in the file's own pixels."""
+    job.original, job.edition = annotations.document, edition
+    job.before = annotations.as_drawn(Incoming(job.footage, edition=edition))
+    if size := drawn_size(job.before, job.footage):
+        job.graph = scaled_back(job.graph, job.before, size)
+        job.footage = job.footage.model_copy(update={"width": size[0], "height": size[1]})
+
+
+def _sparse_again(job: Outgoing, original: Original) -> SceneGraph:
+    """Without the boxes that the reader filled in, wherever no edit has touched them since."""
+    if (format := reader_named(original.format)) is None:
+        return job.graph
+    reading = Incoming(job.footage, edition=original.edition)
+    job.before = Annotations(format, unpacked(original)).read(reading)
+    entities = []
+    for entity in job.graph.entities:
+        traced = zip(entity.boxes, job.lineage.trace(entity), strict=True)
+        given = tuple(
+            box for box, t in traced if not (t.intact and (t.origin, t.frame) in reading.filled)
+        )
+        entities.append(entity.model_copy(update={"boxes": given}))
+    thinned = (e.id for e, whole in zip(entities, job.graph.entities, strict=True) if e != whole)
+    job.omit(f"the boxes that {format} fills in between the keyframes of", thinned)
+    return job.graph.model_copy(update={"entities": tuple(entities)})

@@ -7,19 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..backends.asker import Progress
-from ..formats import claims_csv
-from ..formats.annotations import Annotations
+from ..formats.annotations import unpacked
 from ..formats.files import write_whole
-from ..formats.merging import MERGERS, merge
+from ..formats.format import Part
+from ..formats.registry import format_named, writable
 from ..formats.video_names import folded
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.state import Memory
 from ..storage.store import SessionRow, Store
 from ..video.container import printable
-from .export import Export, export, format_named, suffix_of
+from .export import Export, export
 from .session import Session
-
-IN_ONE_FILE = (*MERGERS, "csv")
 
 
 @dataclass
@@ -33,11 +31,13 @@ class ManyExports:
     """The sessions that could not be exported, each with its cause."""
 
     def __post_init__(self) -> None:
-        self.format = format_named(self.format)
+        self._format = format_named(self.format)
+        self.format = self._format.name
         self.rows = list({row.id: row for row in self.rows}.values())
         if not self.rows:
             raise InputError(f"the store {self.store.database.name} has no session to export")
         self._names = _names(self.rows)
+        self.left_out += self._format.leaves_out
 
     def _memories(self) -> Iterator[tuple[SessionRow, Memory]]:
         """One at a time: thousands would not fit at once."""
@@ -58,7 +58,8 @@ class ManyExports:
             self.failed.append(f"{printable(self._names[row.id])}: {error}")
             return None
         for omission in exported.left_out:
-            self._note(row, omission)
+            if omission not in self._format.leaves_out:
+                self._note(row, omission)
         return exported
 
     def save_in(self, folder: Path) -> list[Path]:
@@ -68,38 +69,34 @@ class ManyExports:
         for row, memory in self._memories():
             exported, name = self._export(row, memory, alone=True), self._names[row.id]
             for own, content in exported.files.items() if exported else ():
-                below = (
-                    name / own if self.format == "keyframes" else f"{name}{suffix_of(self.format)}"
-                )
+                whole = exported and not exported.is_folder
+                below = f"{name}{self._format.suffix}" if whole else name / own
                 write_whole(folder / below, content)
                 paths.append(folder / below)
         return paths
 
     def as_one(self) -> Export:
-        if self.format not in IN_ONE_FILE:
+        if (join := self._format.join) is None:
+            joinable = ", ".join(format.name for format in writable() if format.join)
             raise InputError(
                 f"a file of the format {self.format} holds one video: give a folder, as in "
-                f"-o exported/, or one of the formats {', '.join(IN_ONE_FILE)}"
+                f"-o exported/, or one of the formats {joinable}"
             )
-        if self.format == "csv":
-            named = ((printable(self._names[r.id]), r.id, memory) for r, memory in self._memories())
-            content = claims_csv.write_many(named)
-        else:
-            parts: list[bytes] = []
-            originals = []
-            for row, memory in self._memories():
-                if exported := self._export(row, memory, alone=False):
-                    parts += exported.files.values()
-                    originals.append(self._original(memory))
-            if not parts:
-                raise InputError("none of the sessions has anything to export yet")
-            content = merge(self.format, parts, originals)
-        return Export(format=self.format, files={f"all{suffix_of(self.format)}": content})
+        parts = [
+            Part(content, printable(self._names[row.id]), row.id, self._original(memory))
+            for row, memory in self._memories()
+            if (exported := self._export(row, memory, alone=False))
+            for content in exported.files.values()
+        ]
+        if not parts:
+            raise InputError("none of the sessions has anything to export yet")
+        joined = join(parts)
+        self.left_out += [f"{part.video}: {what}" for part in parts for what in part.left_out]
+        return Export(format=self.format, files={f"all{self._format.suffix}": joined})
 
     def _original(self, memory: Memory) -> object:
-        if (original := memory.original) and original.format == self.format:
-            return Annotations.unpacked(original).document
-        return None
+        original = memory.original
+        return unpacked(original) if original and original.format == self.format else None
 
 
 def _names(rows: list[SessionRow]) -> dict[str, Path]:

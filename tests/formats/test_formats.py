@@ -10,30 +10,29 @@ from PIL import Image
 
 from impact_cycle import InputError, Session
 from impact_cycle.formats.annotations import holds_video, read_graph
+from impact_cycle.memory import operations as ops
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.workspace.export import export
 from tests.support import annotated
-from tests.support.annotated import SAMPLES, STREET, exported, footage, imported, parsed, saved
+from tests.support.annotated import (
+    SAMPLES,
+    edited,
+    exported,
+    footage,
+    imported,
+    left_out,
+    parsed,
+    saved,
+    tracks,
+    warnings,
+)
 from tests.support.scripted import street_graph
-
-
-@pytest.fixture
-def load(tmp_path):
-    return lambda document, video=STREET: imported(saved(tmp_path / "labels.dat", document), video)
-
-
-def tracks(memory):
-    return {e.id: {seen.frame: seen.box for seen in e.boxes} for e in scene_graph(memory).entities}
 
 
 def relations(memory):
     return [
         (r.subject, r.predicate, r.object, r.start, r.end) for r in scene_graph(memory).relations
     ]
-
-
-def warnings(memory):
-    return "\n".join(memory.header.warnings)
 
 
 @pytest.mark.parametrize("format", SAMPLES)
@@ -54,6 +53,27 @@ def test_vidor_ends_a_relation_before_end_fid(load):
     memory = load(annotated.vidor())
     assert relations(memory)[0] == ("0", "ride", "7", 2, 9)
     assert (tracks(memory)["0"][11], warnings(memory)) == ((52, 40, 92, 104), "")
+
+
+def test_vidor_gets_a_relation_only_where_both_ends_have_a_box(load):
+    memory = edited(
+        load(annotated.vidor()),
+        ops.RemoveBox(entity="7", frame=5),
+        ops.SetSpan(relation="r2", start=8, end=30),
+    )
+    spans = [
+        relation[1:2] + relation[3:] for relation in relations(load(exported(memory, "vidor")))
+    ]
+    assert spans == [("ride", 2, 4), ("above", 8, 11), ("ride", 6, 9)]
+    assert "an end has no box, which VidOR does not allow, of: r1, r2" in left_out(memory, "vidor")
+
+
+def test_a_sparse_graph_is_filled_in_for_vidor_and_stays_sparse_as_json(load):
+    memory = edited(load(annotated.bundle()), ops.SetBox(entity="b", frame=7, box=(1, 2, 30, 40)))
+    back = load(exported(memory, "vidor"))
+    assert [list(boxes) for boxes in tracks(back).values()] == [list(range(3, 24))] * 2
+    assert [relation[3:] for relation in relations(back)] == [(3, 13), (23, 23)]
+    assert list(tracks(load(exported(memory, "json")))["b"]) == [3, 7, 13, 23]
 
 
 def test_pvsg_counts_five_frames_a_second(load):
@@ -198,14 +218,14 @@ def test_the_only_video_is_taken_under_another_name_with_a_warning(load):
 def test_an_export_says_what_it_left_out(load, format, omissions):
     graph = street_graph()
     graph["relations"][0]["end"] = 20
-    left_out = "\n".join(export(load(graph), Path(), format).left_out)
-    assert [omission for omission in omissions if omission not in left_out] == []
+    said = left_out(load(graph), format)
+    assert [omission for omission in omissions if omission not in said] == []
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"width": 640, "height": 360}, "640x360, but the video is 320x180"),
+        ({"width": 640, "height": 480}, "640x480, but the video is 320x180"),
         ({"width": 180, "height": 320}, "when it is shown upright"),
         ({"subject/objects": [{"tid": 0, "category": "adult"}]}, "box for '7', which is no entity"),
         ({"trajectories": [], "subject/objects": []}, "r1 names '0', which is no entity"),

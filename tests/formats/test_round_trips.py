@@ -3,12 +3,14 @@
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from impact_cycle.formats.exchange import Outgoing
 from impact_cycle.graph_flow.edit_operations import tried
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.projection import scene_graph
+from impact_cycle.memory.sampling import sampling_of
 from tests.support.annotated import SAMPLES, differences, exported, footage, imported, parsed, saved
 
 VIDEOS = [
@@ -57,13 +59,15 @@ def graphs(draw, video):
 
 def held(memory, format):
     """As much of a graph as the format can hold. New ids are left aside, as they become numbers."""
-    graph = scene_graph(memory)
+    graph, job = scene_graph(memory), Outgoing(scene_graph(memory), memory.footage)
+    if format in ("vidor", "cvat", "label-studio"):
+        graph = graph.model_copy(update={"entities": [*map(job.filled_in, graph.entities)]})
     names = {e.id: e.id if e.id.isdecimal() else "new" for e in graph.entities}
     entities = [
         (
             names[e.id],
             e.label,
-            [] if format == "pvsg" else [(seen.frame, seen.box) for seen in e.boxes],
+            [] if format == "pvsg" else [(seen.frame, *seen.box) for seen in e.boxes],
             sorted(
                 (a.name, a.value)
                 for a in e.attributes
@@ -72,17 +76,31 @@ def held(memory, format):
         )
         for e in graph.entities
     ]
+    frames = {e.id: {seen.frame for seen in e.boxes} for e in graph.entities}
+
+    def spans(r):
+        if format == "vidor":  # Only where both ends have a box.
+            return frames[r.subject] & frames[r.object] & {*range(r.start, r.end + 1)}
+        return [None if format == "label-studio" else (r.start, r.end)]
+
     relations = [
-        (
-            names[r.subject],
-            r.predicate,
-            names[r.object],
-            *(() if format == "label-studio" else (r.start, r.end)),
-        )
+        (names[r.subject], r.predicate, names[r.object], span)
         for r in graph.relations
         if format not in ("cvat", "coco")
+        for span in spans(r)
     ]
     return sorted(entities), sorted(set(relations) if format == "label-studio" else relations)
+
+
+def assert_holds_the_same(back, memory, format):
+    """Boxes that were filled in may be rounded otherwise."""
+    (entities, relations), (wanted, wanted_relations) = held(back, format), held(memory, format)
+    slack = 0.06 if sampling_of(memory).step > 1 or format == "cvat" else 0
+    assert relations == wanted_relations
+    assert entities == [
+        (key, label, [pytest.approx(box, abs=slack) for box in boxes], attributes)
+        for key, label, boxes, attributes in wanted
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +116,7 @@ def test_any_graph_survives_any_format(through, format, data, video):
     memory = through(data.draw(graphs(video)), video)
     file = exported(memory, format)
     again = through(file, video)
-    assert held(again, format) == held(memory, format)
+    assert_holds_the_same(again, memory, format)
     assert parsed(exported(again, format)) == parsed(file)
 
 
@@ -134,10 +152,12 @@ def test_any_edits_to_a_file_come_out_and_nothing_else_changes(through, format, 
     else:
         video = data.draw(st.sampled_from(VIDEOS))
         memory = through(exported(through(data.draw(graphs(video)), video), format), video)
+        # Frames that were deleted from a CVAT task have no box to compare.
+        assume(format != "cvat" or not sampling_of(memory).labelled)
     for _ in range(data.draw(st.integers(1, 3))):
         if scene_graph(memory).entities:
             memory = tried(memory, data.draw(edits(memory)))
-    assert held(through(exported(memory, format), video), format) == held(memory, format)
+    assert_holds_the_same(through(exported(memory, format), video), memory, format)
 
 
 @pytest.mark.parametrize("format", SAMPLES)

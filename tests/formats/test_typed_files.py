@@ -54,7 +54,7 @@ def test_an_ontology_as_typed_is_the_clean_one(tmp_path, name, encoding, accents
     ("text", "cause"),
     [
         ("lables: [dog]\npredicates: []", "did you mean 'labels'"),
-        ("labels: [dog]", "`predicates` is missing"),
+        ("predicates: [on]", "`labels` is missing"),
         ("labels: dog, cat\npredicates: []", "must be a list"),
         ("labels: [dog]\npredicates: []\nsynonyms: {dogg: [pup]}", "did you mean 'dog'"),
         ("- dog\n- cat", "has the lists"),
@@ -64,6 +64,18 @@ def test_an_ontology_as_typed_is_the_clean_one(tmp_path, name, encoding, accents
 def test_a_wrong_ontology_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=f"o.yaml: .*{cause}"):
         load_ontology(str(saved(tmp_path / "o.yaml", text)))
+
+
+def test_what_the_ontology_lacks_is_asked_about(world, start, tmp_path):
+    ontology = str(saved(tmp_path / "o.toml", 'labels = ["person", "bicycle", "bus"]'))
+    session = start(street_graph(), ontology=ontology)
+    assert "each use is a question: car, ride, left_of" in session.status().warnings[0]
+    label = session.memory.claim_of("label", "car").id
+    (question,) = (question for question in session.questions() if question.claim == label)
+    assert sum(question.kind == "rel" for question in session.questions()) == 2
+    session.answer(question.id, "bus")
+    assert session.memory.label_of("car") == "bus"
+    assert not start(ontology=ontology).graph().relations
 
 
 def test_a_graphs_own_spelling_replaces_the_ontologys(start, tmp_path):

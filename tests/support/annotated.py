@@ -1,6 +1,7 @@
 """Small annotation files of every format for the street, and memories made with no video."""
 
 import json
+from functools import reduce
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,8 +11,10 @@ from impact_cycle.formats.annotations import AnnotationFile
 from impact_cycle.formats.exchange import Incoming
 from impact_cycle.formats.fit import check_fit
 from impact_cycle.formats.ontology_file import choose_ontology
+from impact_cycle.graph_flow.edit_operations import tried
 from impact_cycle.memory.footage import Footage, Segment
 from impact_cycle.memory.operations import Initialise, Open
+from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.state import Memory
 from impact_cycle.workspace.export import export
 
@@ -38,10 +41,10 @@ def imported(path, video=STREET):
     graph = annotations.read(job)
     check_fit(graph, job)
     opening = Open(
-        footage=video,
+        footage=video.model_copy(update={"sampling": job.sampling}),
         ontology=choose_ontology(None, graph, job.labels, job.predicates),
         settings={},
-        original=annotations.packed(),
+        original=annotations.packed(job),
         warnings=job.warnings,
     )
     operations = opening, Initialise(graph=graph, keyframes=video.keyframes)
@@ -213,3 +216,26 @@ def bundle():
 
 
 SAMPLES = {"vidor": vidor, "pvsg": pvsg, "cvat": cvat, "label-studio": label_studio, "coco": coco}
+
+CASES = Path(__file__).parent.parent / "formats" / "cases"
+CLIP = footage("clip.mp4", 160, 96)
+
+
+def case(name, video=CLIP):
+    return imported(CASES / name, video)
+
+
+def edited(memory, *edits):
+    return reduce(tried, edits, memory)
+
+
+def tracks(memory):
+    return {e.id: {seen.frame: seen.box for seen in e.boxes} for e in scene_graph(memory).entities}
+
+
+def warnings(memory):
+    return "\n".join(memory.header.warnings)
+
+
+def left_out(memory, format):
+    return "\n".join(export(memory, Path(), format).left_out)

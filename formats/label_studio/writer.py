@@ -1,24 +1,14 @@
 """Writing Label Studio's JSON: one task, with one annotation."""
 
-from typing import Any
-
-from ..memory.footage import Footage
-from ..memory.geometry import Box, size
-from ..memory.record import Json
-from ..memory.scene import Entity
-from .exchange import Outgoing, json_bytes, tidy
-from .label_studio import (
-    REGIONS,
-    Result,
-    frame_at,
-    rate_of,
-    results_of,
-    triples_of,
-    whole_span,
-    works_of,
-)
-
-SUFFIX = ".label-studio.json"
+from ...memory.footage import Footage
+from ...memory.record import Json
+from ...memory.scene import Entity
+from ..exchange import Outgoing, json_bytes
+from ..shapes import tidy
+from .keying import Keying, percentages
+from .reader import REGIONS, Result, rate_of, results_of, triples_of, whole_span
+from .sequences import Player
+from .tasks import works_of
 
 
 def write(job: Outgoing) -> bytes:
@@ -34,7 +24,7 @@ def write(job: Outgoing) -> bytes:
     rate = (rate_of(results, footage) or footage.rate) if old else footage.fastest_rate
     if not old and medium == "video":
         job.left_out.append(f'the frame rate: give the Video tag frameRate="{tidy(rate)}"')
-    before = {entity.id: entity for entity in job.before.entities}
+    before, keying = job.lineage.before, Keying(job, Player(rate, footage, job.edition), old)
     standing = {e.id: e for e in job.graph.entities if e.boxes or e.id in before}
     own: dict[str | None, list[tuple[Result, Json]]] = {}
     for result, raw in old:
@@ -48,12 +38,13 @@ def write(job: Outgoing) -> bytes:
         if key not in before:
             added.append(_new_region(entity, footage, rate, model))
             own[key] = [(results_of({"result": added[-1:]})[0], added[-1])]
-        added += _update(entity, before.get(key), own[key], rate, footage)
+        added += _update(entity, before.get(key), own[key], keying, footage)
     added += _relations(job, standing, old)
     work["result"] = [
         raw for result, raw in old if raw and (result.id in standing or result.id not in before)
     ] + added
     job.omit("entities with no box", (e.id for e in job.graph.entities if e.id not in standing))
+    job.omit(f"the exact boxes (the file counts {rate:g} frames a second) of", keying.inexact)
     job.omit_relation_details()
     return json_bytes(document)
 
@@ -78,7 +69,7 @@ def _update(
     entity: Entity,
     was: Entity | None,
     own: list[tuple[Result, Json]],
-    rate: float,
+    keying: Keying,
     footage: Footage,
 ) -> list[Json]:
     """Change a region's results in place, empty those that go, and give those that are new."""
@@ -86,11 +77,11 @@ def _update(
     value = region.setdefault("value", {})
     if was is None or was.boxes != entity.boxes:
         if result.type == "videorectangle":
-            value["sequence"] = _sequence(entity, was, result, value, rate, footage)
+            value["sequence"] = keying.sequence(entity)
         else:
             for _, raw in own:
                 if entity.boxes and (raw is region or "x" in raw.get("value", {})):
-                    raw["value"] |= _percentages(entity.boxes[0].box, footage)
+                    raw["value"] |= percentages(entity.boxes[0].box, footage)
     if was and was.label != entity.label:
         values = [raw.get("value", {}) for _, raw in own]
         lists = [v[name] for v in values for name in ("labels", "rectanglelabels") if v.get(name)]
@@ -111,38 +102,6 @@ def _update(
     return [
         shared | {"from_name": n, "value": {"choices": values}} for n, values in choices.items()
     ]
-
-
-def _percentages(box: Box, footage: Footage) -> Json:
-    wholes = (footage.width, footage.height) * 2
-    parts = zip(("x", "y", "width", "height"), (*box[:2], *size(box)), wholes, strict=True)
-    return {name: round(100 * part / whole, 10) for name, part, whole in parts} | {"rotation": 0}
-
-
-def _sequence(
-    entity: Entity, was: Entity | None, result: Result, value: Json, rate: float, footage: Footage
-) -> list[Json]:
-    """The old keys, and a new one on and beside each edited frame, so that no other box moves."""
-    boxes = {seen.frame: seen.box for seen in entity.boxes}
-    before = {seen.frame: seen.box for seen in was.boxes} if was else {}
-    touched = {frame for frame in boxes | before if boxes.get(frame) != before.get(frame)}
-    pinned = {frame + shift for frame in touched for shift in (-1, 0, 1)} & boxes.keys()
-    keys: dict[int, Json] = {}
-    numbers: dict[int, int] = {}
-    for key, raw in zip(result.value.sequence, value.get("sequence", []), strict=True):
-        if (frame := frame_at(key.frame, rate, footage)) in boxes:
-            keys[key.frame], numbers[frame] = raw, key.frame
-    # At a slower rate two frames can share a number, and then the edited one has it.
-    for frame in sorted(pinned, key=lambda frame: (frame in touched, frame)):
-        number = numbers.get(frame) or round(footage.time_of(frame) * rate) + 1
-        new: dict[str, Any] = {"frame": number, "time": round(number / rate, 10)}
-        if frame in touched or frame not in numbers:
-            new |= _percentages(boxes[frame], footage)
-        if frame + 1 in touched or frame not in numbers:
-            new["enabled"] = frame + 1 in boxes
-        old = keys.get(number, {})
-        keys[number] = old | new | {name: old[name] for name in ("time",) if name in old}
-    return [keys[number] for number in sorted(keys)]
 
 
 def _relations(

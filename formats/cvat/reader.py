@@ -1,19 +1,18 @@
 """CVAT for video 1.1. Frames are the video's own; `outside` marks the first without the object."""
 
-import math
 import re
 from copy import deepcopy
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ..memory.errors import InputError
-from ..memory.geometry import Box, centre
-from ..memory.ontology import LONGEST_NAME
-from ..memory.record import Json
-from .exchange import Incoming, around, around_turned, xywh_to_xyxy
-from .xml_files import parse_xml
+from ...memory.errors import InputError
+from ...memory.ontology import LONGEST_NAME
+from ...memory.record import Json
+from ..exchange import Incoming
+from ..xml_files import parse_xml
+from .shapes import box_of, frame_of, is_outside, rotation_of, shapes_of
+from .task import Task, step_of
 
-TITLE = "CVAT"
 UNSET = ("", "__undefined__")
 IDENTIFIER = re.compile(r"(.*[_ ])?id", re.IGNORECASE)
 
@@ -63,69 +62,14 @@ def _task_of_project(project: Element, tasks: list[Element], index: int) -> Elem
     return root
 
 
-def step_of(element: Element) -> int:
-    step = re.search(r"step\s*=\s*([1-9][0-9]*)", element.findtext(".//frame_filter") or "")
-    return int(step[1]) if step else 1
-
-
-def tracks_of(root: Element) -> dict[str, Element]:
-    """By id. Older files have none, and there a track is known by its place."""
-    tracks: dict[str, Element] = {}
-    for place, track in enumerate(root.findall("track")):
-        key = track.get("id", str(place)).strip()
-        if tracks.setdefault(key, track) is not track:
-            raise InputError(f"the track id {key!r} is used twice")
-    return tracks
-
-
-def shapes_of(track: Element) -> list[Element]:
-    return [child for child in track if child.tag != "attribute"]
-
-
-def is_outside(shape: Element) -> bool:
-    return shape.get("outside") == "1"
-
-
-def _number(shape: Element, name: str, text: str | None = None) -> float:
-    text = shape.get(name) if text is None else text
-    try:
-        if math.isfinite(number := float(text or "")):
-            return number
-    except ValueError:
-        pass
-    where = f" on frame {shape.get('frame')}" if name != "frame" else ""
-    raise InputError(f"the {name} of a {shape.tag}{where} is {text!r}, which is not a number")
-
-
-def frame_of(shape: Element) -> int:
-    return int(_number(shape, "frame"))
-
-
-def _box(shape: Element) -> Box | None:
-    """The upright box around a shape of any kind."""
-
-    def numbers(*names: str) -> list[float]:
-        return [_number(shape, name) for name in names]
-
-    box: Box
-    if shape.tag == "box":
-        x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
-        box = x1, y1, x2, y2
-    elif shape.tag == "ellipse":
-        x, y, rx, ry = numbers("cx", "cy", "rx", "ry")
-        box = xywh_to_xyxy(x - rx, y - ry, 2 * rx, 2 * ry)
-    elif shape.tag == "mask":
-        box = xywh_to_xyxy(*numbers("left", "top", "width", "height"))
-    else:  # A cuboid's corners, or the points of an outline, a line or a skeleton.
-        corners = [name[1:] for name in shape.attrib if re.fullmatch(r"x[tb][lr][12]", name)]
-        points = [(_number(shape, f"x{c}"), _number(shape, f"y{c}")) for c in corners] + [
-            (_number(shape, "points", x), _number(shape, "points", y))
-            for part in shape.iter()
-            if "points" in part.attrib and not is_outside(part)
-            for x, _, y in (pair.partition(",") for pair in part.attrib["points"].split(";"))
-        ]
-        return around(points) if points else None
-    return around_turned(box, _number(shape, "rotation", shape.get("rotation", "0")), centre(box))
+def attribute_values(track: Element) -> dict[str, set[str]]:
+    """The values that each attribute takes while the track is shown."""
+    values: dict[str, set[str]] = {}
+    for holder in (track, *(shape for shape in shapes_of(track) if not is_outside(shape))):
+        for attribute in holder.findall("attribute"):
+            name, value = attribute.get("name", "").strip(), (attribute.text or "").strip()
+            values.setdefault(name, set()).add(value)
+    return values
 
 
 def to_graph(document: str, job: Incoming) -> Json:
@@ -136,22 +80,26 @@ def to_graph(document: str, job: Incoming) -> Json:
         for declared in root.iterfind("meta//attribute")
         if declared.findtext("input_type") == "number"
     }
+    task = Task(root, job.edition)
     entities, changing, not_boxes = [], [], []
-    for key, track in tracks_of(root).items():
+    for key, track in task.tracks.items():
         shapes = [shape for shape in shapes_of(track) if not is_outside(shape)]
-        values: dict[str, set[str]] = {}
-        for attribute in (a for holder in (track, *shapes) for a in holder.findall("attribute")):
-            name = attribute.get("name", "").strip()
-            if name and name not in numeric and not IDENTIFIER.fullmatch(name):
-                values.setdefault(name, set()).add((attribute.text or "").strip())
+        values = {
+            name: seen
+            for name, seen in attribute_values(track).items()
+            if name and name not in numeric and not IDENTIFIER.fullmatch(name)
+        }
         changing += [name for name, seen in values.items() if len(seen) > 1]
-        not_boxes += [key for s in shapes if s.tag != "box" or float(s.get("rotation", 0))]
+        not_boxes += [key for s in shapes if s.tag != "box" or rotation_of(s)]
         steady = {name: seen.pop() for name, seen in values.items() if len(seen) == 1}
+        given = [{"frame": frame_of(s), "box": box} for s in shapes if (box := box_of(s))]
+        filled = [{"frame": f, "box": box_of(s)} for f, s in task.filled_in[key].items()]
+        job.filled.update((key, frame) for frame in task.filled_in[key])
         entities.append(
             {
                 "id": key,
                 "label": track.get("label"),
-                "boxes": [{"frame": frame_of(s), "box": box} for s in shapes if (box := _box(s))],
+                "boxes": given + filled,
                 "attributes": [
                     {"name": name, "value": value}
                     for name, value in steady.items()
@@ -164,4 +112,5 @@ def to_graph(document: str, job: Incoming) -> Json:
     size = {
         side: root.findtext(f"meta//original_size/{side}") or None for side in ("width", "height")
     }
-    return {"video": size, "entities": entities}
+    job.sampling = task.sampling(job.footage.frames)
+    return {"video": size | {"frames": task.video_frames(job.footage.frames)}, "entities": entities}

@@ -1,44 +1,23 @@
 """Label Studio's JSON. Coordinates are percentages; frames count from 1 at the set-up's rate."""
 
-from itertools import pairwise
 from typing import Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
-from ..memory import limits
-from ..memory.claims import UNKNOWN_LABEL
-from ..memory.errors import InputError
-from ..memory.footage import Footage
-from ..memory.geometry import Box
-from ..memory.record import Json
-from .exchange import Foreign, Frame, Incoming, around_turned, has_keys
+from ...memory import limits
+from ...memory.claims import UNKNOWN_LABEL
+from ...memory.errors import InputError
+from ...memory.footage import Footage
+from ...memory.record import Json
+from ...memory.sampling import Sampling
+from ..exchange import Foreign, Incoming
+from ..scaling import same_shape
+from .sequences import Key, Player, Rectangle
+from .tasks import works_of
 
-TITLE = "Label Studio"
 REGIONS = ("videorectangle", "rectanglelabels", "rectangle")
 UNNAMED_RELATION = "related to"
 TIME_SLACK = 0.002
-
-
-class Rectangle(Foreign):
-    x: float
-    y: float
-    width: float
-    height: float
-    rotation: float | None = 0
-
-    def box(self, footage: Footage) -> Box:
-        x, y = self.x * footage.width / 100, self.y * footage.height / 100
-        far = x + self.width * footage.width / 100, y + self.height * footage.height / 100
-        x1, y1, x2, y2 = around_turned((x, y, *far), self.rotation or 0, (x, y))
-        # A box that was dragged up or to the left has a negative size.
-        return _thousandths(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
-
-
-class Key(Rectangle):
-    frame: Frame = Field(ge=1)
-    enabled: bool = True
-    """False ends the track, after this frame."""
-    time: float | None = None
 
 
 class _Value(Foreign):
@@ -64,56 +43,8 @@ class Result(Foreign):
     labels: list[str] | None = None
 
 
-class _Work(Foreign):
-    result: list[Any] = []
-    was_cancelled: bool = False
-
-
-class _Task(Foreign):
-    data: dict[str, Any] = {}
-    file_upload: str | None = None
-    annotations: list[_Work] = []
-    predictions: list[_Work] = []
-
-
 class _Results(Foreign):
     result: list[Result]
-
-
-def _thousandths(x1: float, y1: float, x2: float, y2: float) -> Box:
-    return round(x1, 3), round(y1, 3), round(x2, 3), round(y2, 3)
-
-
-def _tasks(document: Any) -> list[Any]:
-    """A bare annotation, or what a model's backend returns, is a task without its data."""
-    tasks = document if isinstance(document, list) else [document]
-    return [{"predictions": tasks}] if has_keys(tasks[0], "result") else tasks
-
-
-def recognises(document: Any) -> bool:
-    first = document[0] if isinstance(document, list) and document else document
-    kinds = ("annotations", "predictions")
-    return has_keys(first, "result") or any(has_keys(first, "data", kind) for kind in kinds)
-
-
-def videos(document: Any) -> list[list[str]]:
-    return [
-        [name for name in (*task.data.values(), task.file_upload) if name and isinstance(name, str)]
-        for task in TypeAdapter(list[_Task]).validate_python(_tasks(document))
-    ]
-
-
-def only(document: Any, index: int) -> Any:
-    if not isinstance(document, list) or has_keys(document[0], "result"):
-        return document
-    return [document[index]]
-
-
-def works_of(document: Any) -> list[Json]:
-    """People's annotations if there are any, and otherwise the predictions. The last is read."""
-    (task,) = _tasks(document)
-    done = [work for work in task.get("annotations", []) if not work.get("was_cancelled")]
-    return done or list(task.get("predictions", []))
 
 
 def results_of(work: Json) -> list[Result]:
@@ -151,33 +82,6 @@ def rate_of(results: list[Result], footage: Footage) -> float | None:
     return None
 
 
-def frame_at(number: int, rate: float, footage: Footage) -> int:
-    """The video's frame for one of Label Studio's."""
-    frame = round(footage.position_at((number - 1) / rate))
-    limits.at_most(limits.FRAMES, frame, "frames")
-    # At a faster rate, the last numbers still show the last frame.
-    late = footage.position_at((number - 1) / rate) < footage.frames
-    return min(frame, footage.frames - 1) if late else frame
-
-
-def _boxes(keys: list[Key], rate: float, footage: Footage) -> dict[int, Box]:
-    """As Label Studio shows them: filled in from key to key, and on to the end unless ended."""
-    placed = {
-        frame_at(key.frame, rate, footage): key for key in sorted(keys, key=lambda k: k.frame)
-    }
-    boxes = {frame: key.box(footage) for frame, key in placed.items()}
-    for first, last in pairwise([*placed, None]):
-        if first is None or not placed[first].enabled:
-            continue
-        stop = footage.frames if last is None else last
-        limits.at_most(limits.BOXES, len(boxes) + stop - first, "boxes")
-        pairs = list(zip(boxes[first], boxes[first if last is None else last], strict=True))
-        for frame in range(first + 1, stop):
-            share = (frame - first) / (stop - first)
-            boxes[frame] = _thousandths(*(a + (b - a) * share for a, b in pairs))
-    return boxes
-
-
 def whole_span(frames: list[list[int]], footage: Footage) -> tuple[int, int]:
     """A relation has no span here, so it is taken to hold while both of its ends are there."""
     start = max(min(own, default=0) for own in frames)
@@ -196,18 +100,25 @@ def to_graph(document: Any, job: Incoming) -> Json:
     footage, works = job.footage, works_of(document)
     if len(works) > 1:
         job.warnings.append(f"the task has {len(works)} annotations, and the last is read")
+    if not works:
+        job.warnings.append("the task has no annotation, and no prediction beyond an id")
     work = works[-1] if works else {}
     results = results_of(work)
     rate = rate_of(results, footage)
     if rate is None and any(result.value.sequence for result in results):
         job.warnings.append("the file does not tell its frame rate, so the video's own is taken")
+    if any(key.frame == 0 for result in results for key in result.value.sequence):
+        job.warnings.append(
+            "Label Studio counts frames from 1, so a key on frame 0 is put on the first frame"
+        )
+    player, job.sampling = Player(rate or footage.rate, footage, job.edition), Sampling()
     entities: dict[str, Json] = {}
-    video, total = {}, 0
+    video, total, own_sizes = {}, 0, ((footage.width, footage.height), footage.stored_size)
     for result, raw in zip(results, work.get("result", []), strict=True):
         if result.type not in REGIONS or result.id is None:
             continue
         if result.type == "videorectangle":
-            boxes = _boxes(result.value.sequence, rate or footage.rate, footage)
+            boxes = player.boxes(result.value.sequence)
         else:
             boxes = {0: Rectangle.model_validate(raw.get("value")).box(footage)}
         limits.at_most(limits.BOXES, total := total + len(boxes), "boxes")
@@ -221,9 +132,9 @@ def to_graph(document: Any, job: Incoming) -> Json:
         }
         # Percentages fit any size of the same shape.
         width, height = result.original_width, result.original_height
-        if width and height and abs(width * footage.height / (height * footage.width) - 1) > 0.02:
+        if width and height and not same_shape((width, height), footage):
             video = {"width": width, "height": height}
-        elif width and height and (width, height) != (footage.width, footage.height):
+        elif width and height and (width, height) not in own_sizes:
             job.warnings.append(f"the boxes were drawn at {width}x{height}, and are scaled to fit")
     _describe(entities, results, job)
     triples = [t for result in results if result.type == "relation" for t in triples_of(result)]
