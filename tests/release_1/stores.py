@@ -31,19 +31,21 @@ def restore_postgres(url, media):
 def said_by_release_1(database):
     """By the session's name. `database` is `sqlite` or `postgres`."""
     said = json.loads(unpacked(f"{database}.json"))
-    for session in said.values():
-        if "graph" in session:
-            _drop_what_was_wrong(session)
+    _drop_what_was_wrong(said)
     return said
 
 
-def _drop_what_was_wrong(session):
+def _drop_what_was_wrong(said):
     """A corrected result is no break. Each that is left out here needs its reason."""
-    kinds = {claim["id"]: claim["type"] for claim in session["graph"]["claims"]}
-    for question in session["questions"]:
-        # It asked about one moment, and its "no" removed the whole track.
-        if kinds[question["claim"]] == "exist":
-            del question["text"]
+    for session in (session for session in said.values() if "graph" in session):
+        kinds = {claim["id"]: claim["type"] for claim in session["graph"]["claims"]}
+        for question in session["questions"]:
+            # It asked about one moment, and its "no" removed the whole track.
+            if kinds[question["claim"]] == "exist":
+                del question["text"]
+    # They spanned the frame whose box was removed, which VidOR's own reader refuses.
+    for file in said["vidor"]["exports"]["vidor"].values():
+        del file["relation_instances"]
 
 
 def lost(now, then, place=""):
