@@ -43,6 +43,9 @@ def _drop_what_was_wrong(said):
             # It asked about one moment, and its "no" removed the whole track.
             if kinds[question["claim"]] == "exist":
                 del question["text"]
+        # This constant alone could accept a claim. A settings file may still name it.
+        for weights in session["settings"]["method"]["weights"].values():
+            weights.pop("unscored", None)
     # They spanned the frame whose box was removed, which VidOR's own reader refuses.
     for file in said["vidor"]["exports"]["vidor"].values():
         del file["relation_instances"]
