@@ -1,7 +1,7 @@
 """The wrapper that makes an agent, or a person, a node. It stamps the actor; they never do."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from uuid import uuid4
 from langgraph.config import get_config
 from langgraph.runtime import Runtime, get_runtime
 
-from ..agents.common.toolkit import Agent
+from ..agents.common.toolkit import Agent, Video
 from ..backends.asker import Asker, Progress
 from ..backends.cache import DiskCache
 from ..backends.protocols import Models, Usage
@@ -32,6 +32,9 @@ from .state import State, memory_of
 
 NOT_A_WRITE: State = {"memory": {"sent": "a node was given a state of the sender's making"}}
 """Unsealed, so that the reducer refuses it and logs that."""
+
+KEPT_LOOKS = 40_000
+"""Frames: two hours of video."""
 
 open_copy = lru_cache(maxsize=2)(WorkingCopy)
 """The agents of a session look at the same frames, one after another."""
@@ -113,6 +116,7 @@ class Nodes:
             settings,
             self.store.working_copy(session),
             self.progress,
+            self.models,
         )
         assert isinstance(opening, Open)
         operations = [opening.model_copy(update={"session": session}), *rest]
@@ -126,7 +130,8 @@ class Nodes:
             return {}
         count = partial(self.store.add_usage, session, role)
         asker = self.asker(session, role, memory, count)
-        operations = list(agent(memory, toolkit_for(settings, role, asker, self.models)))
+        kit = toolkit_for(settings, role, asker, self.models)
+        operations = list(agent(memory, replace(kit, video=self._video(session, memory))))
         if asker is None:
             return self._write(session, memory, role, role, operations)
         if asker.probes:
@@ -134,6 +139,12 @@ class Nodes:
         if new := tuple(text for text in asker.warnings if text not in memory.header.warnings):
             operations.insert(0, Warn(warnings=new))
         return self._write(session, memory, role, role, operations, asker.models_used)
+
+    def _video(self, session: str, memory: Memory) -> Video | None:
+        if not memory.sweeping:
+            return None
+        copy = open_copy(self.store.working_copy(session), memory.footage)
+        return Video(copy, DiskCache(self.store.cache / "looks.sqlite", KEPT_LOOKS), self.progress)
 
     def _write(
         self,

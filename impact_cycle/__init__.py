@@ -7,11 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .backends.protocols import Models
     from .graph_flow.graph import build_graph, scene_graph_of
+    from .graph_flow.models import use_models
     from .memory.errors import BackendError, ConflictError, ImpactCycleError, InputError
     from .workspace import Session, Settings, Workspace, edits
 
 _HOMES = {
+    ".backends.protocols": ["Models"],
+    ".graph_flow.models": ["use_models"],
     ".graph_flow.graph": ["build_graph", "scene_graph_of"],
     ".memory.errors": ["BackendError", "ConflictError", "ImpactCycleError", "InputError"],
     ".workspace": ["Session", "Settings", "Workspace", "edits"],
@@ -22,12 +26,14 @@ __all__ = [
     "ConflictError",
     "ImpactCycleError",
     "InputError",
+    "Models",
     "Session",
     "Settings",
     "Workspace",
     "build_graph",
     "edits",
     "scene_graph_of",
+    "use_models",
 ]
 
 

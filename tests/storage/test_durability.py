@@ -62,14 +62,14 @@ def test_kill_9_between_any_two_commits_resumes_to_the_same_graph(
     assert Session(session.id).graph() == start().graph()
 
 
-@pytest.mark.parametrize("count", [4, 5, 9])
+@pytest.mark.parametrize("count", [2, 3, 7])
 def test_kill_9_during_an_answer_loses_none_that_was_stored(world, start, count):
     world.model.unsure_of = {"car"}
     session = start(street_graph(car="bus"))
     session.answer("q-c5", "yes")
     killed(launch("answer", session.id, "q-c6", "car", die_at_commit=count))
     stored = session.memory.claims["c6"].locked
-    assert stored == (count >= 5)
+    assert stored == (count >= 3)
     session.resume()
     claims = Session(session.id).memory.claims
     assert (claims["c5"].locked, claims["c6"].value) == (True, "car" if stored else "bus")
@@ -98,7 +98,7 @@ def test_threads_that_answer_at_once_lose_nothing(waiting):
     for thread in threads:
         thread.join()
     assert [claim.locked for claim in waiting.memory.claims.values()] == [True] * 9
-    assert waiting.status().state == "done"
+    assert {question.id for question in waiting.questions()} == {"q-c2-what", "q-c4-what"}
 
 
 def test_a_person_does_not_wait_for_a_model(world, start):
