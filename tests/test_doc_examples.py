@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from functools import partial
 
 import pytest
 
+from impact_cycle import Models
 from impact_cycle.agents.evidence import registry as checks
 from impact_cycle.formats import registry as formats
 from impact_cycle.memory import kinds
@@ -36,7 +38,8 @@ def test_a_kind_of_claim(run_example):
     assert session.status().state == "done"
 
 
-def test_a_model(run_example):
+def test_a_model(run_example, world, monkeypatch):
+    monkeypatch.setattr("impact_cycle.Models", partial(Models, vision=world.model))
     session = run_example("extending.md", "A model")["session"]
     assert [entity.label for entity in session.graph().entities] == ["car"]
     assert any("blue cars 1" in (entry.model or "") for entry in session.log())
