@@ -29,7 +29,7 @@ for commands in (
     "set_span",
     "merge",
     "review",
-    "exporting",
+    "export",
     "eval",
 ):
     import_module(f".{commands}", __name__)

@@ -53,7 +53,7 @@ def _print_prospects(prospects: list[Prospect]) -> None:
 
     forecasts = [prospect.forecast for prospect in prospects if prospect.forecast]
     warned = Counter(warning for found in forecasts for warning in found.warnings)
-    common = [warning for warning, count in warned.items() if count == len(forecasts) > 1]
+    common = [warning for warning, count in warned.items() if count == len(forecasts)]
     headings = ["file", "would", "keyframes", "claims", "requests", "time", "note"]
     print_table(headings, map(row, prospects))
     say()

@@ -13,12 +13,16 @@ TOLD = {"revision", "time", "actor", "summary", "claim"}
 @app.command()
 def undo(
     session: SessionId,
+    revision: Annotated[
+        int | None, typer.Option(help="Take back only this earlier edit, and keep the later ones.")
+    ] = None,
     supervisor: SupervisorOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Take back the last edit, with all that the agents made of it."""
-    _go_back(session, supervisor, store, as_json, op="undo")
+    edit = {"op": "undo"} if revision is None else {"op": "take_back", "revision": revision}
+    _go_back(session, supervisor, store, as_json, **edit)
 
 
 @app.command()
@@ -45,7 +49,7 @@ def _go_back(
     if as_json:
         print_json(status.to_json() | {"undone": [s.model_dump(include=TOLD) for s in undone]})
         return
-    if "revision" in edit:
+    if edit["op"] == "rollback":
         say(f"Rolled back to revision {edit['revision']}. All that the agents did since is undone.")
     print_list("Undone", (f"revision {s.revision}: {s.actor} {s.summary}" for s in undone))
     print_status(opened, status, store)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "..backends.asker": ["Progress"],
+    "..formats.registry": ["format_names"],
     "..graph_flow.edit_operations": ["supervisor_name"],
     "..graph_flow.models": ["check_usable", "in_force"],
     "..graph_flow.settings": ["Settings"],
@@ -33,6 +34,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from ..backends.asker import Progress as Progress
+    from ..formats.registry import format_names as format_names
     from ..graph_flow import edits as edits
     from ..graph_flow.edit_operations import supervisor_name as supervisor_name
     from ..graph_flow.models import check_usable as check_usable

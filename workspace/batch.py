@@ -11,6 +11,7 @@ from ..backends.asker import Progress
 from ..backends.protocols import Models
 from ..formats.folders import survey
 from ..formats.ontology_file import choose_ontology
+from ..graph_flow.model_warnings import unfindable_labels
 from ..graph_flow.models import check_usable
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
@@ -92,10 +93,14 @@ class Batch:
         self._store, self._progress, self._changes = store, progress, (config, flags)
         self._models = models
         self._settings = _portable(load_settings(config, flags))
-        choose_ontology(self._settings.ontology, None)
+        ontology = choose_ontology(self._settings.ontology, None)
+        if not graphs:
+            unfindable_labels(self._settings, ontology, models)
         self._folder = folder.expanduser().absolute()
         self._graphs = graphs and graphs.expanduser().absolute()
-        self._files = survey(self._folder, self._graphs, [store.folder, store.database.media])
+        self._files = survey(
+            self._folder, self._graphs, [store.folder, store.database.media], self._settings.fps
+        )
         self._entries = list(self._plan())
         self.warnings = [storable(warning) for warning in self._files.warnings]
         self.stopped: str | None = None
@@ -141,8 +146,9 @@ class Batch:
                 if session := self._opened(plan):
                     settings = change_settings(session.settings, *self._changes)
                     entry.action = "resumed"
-                found = forecast(entry.video, graph and Path(graph), settings, self._progress)
-                forecasts[entry.video] = found
+                forecasts[entry.video] = forecast(
+                    entry.video, graph and Path(graph), settings, self._progress, self._models
+                )
             except InputError as error:
                 entry.action, entry.error = "refused", explain(error)
         return [

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from ..agents.common.batch import window_of
 from ..backends.asker import FRAMES_AT_ONCE, Progress
+from ..backends.protocols import Models
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..graph_flow.first_write import open_session
+from ..graph_flow.models import with_own_models
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..memory.record import Record
@@ -120,12 +122,16 @@ class Forecast(Record):
 
 
 def forecast(
-    video: Path, graph: Path | None, settings: Settings, progress: Progress = silent
+    video: Path,
+    graph: Path | None,
+    settings: Settings,
+    progress: Progress = silent,
+    models: Models | None = None,
 ) -> Forecast:
     """Reads the whole video, since the keyframes depend on it. Writes nothing."""
-    began, settings = time.monotonic(), settings.pinned()
+    began, settings = time.monotonic(), with_own_models(settings.pinned(), models)
     video, graph = video.expanduser(), graph and graph.expanduser()
-    operations = tuple(open_session(video, graph, settings, None, progress))
+    operations = tuple(open_session(video, graph, settings, None, progress, models))
     reading = Cost(seconds=time.monotonic() - began)
     write = Write(role="memory_constructor", actor="", time="", base=0, operations=operations)
     memory, method = commit(Memory(), write), settings.method

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from ..memory.errors import InputError
@@ -76,20 +77,24 @@ class OneQueue:
     def lend(self, reviewer: str, limit: int) -> OpenQuestions:
         if self.store.database.read_only:
             return self.look(limit)
-        while True:
-            lent = {a: loan for a, loan in loans.current(self.store).items() if self._is_open(a)}
+        limit = min(limit, MOST_LENT)
+        while True:  # Until no other reviewer has been quicker.
+            lent = loans.current(self.store)
             own = {asked: loan for asked, loan in lent.items() if loan.reviewer == reviewer}
             others = lent.keys() - own.keys()
-            found = self.look(CANDIDATES if others else MOST_LENT, others)
-            chosen = self._choose(found.first, own, others)[: min(limit, MOST_LENT)]
+            theirs = list(filter(self._is_open, others))
+            found = self.look(CANDIDATES if others else limit + len(own), others)
+            # While agents work on a session, its summary may still list what has been answered.
+            still_open = filter(self._is_open, self._in_order(found.first, own, theirs))
+            chosen = list(islice(still_open, limit))
             unchanged = own.keys() == set(chosen) and all(
                 loan.age < loans.RENEW_AFTER_SECONDS for loan in own.values()
             )
             if unchanged or loans.lend(self.store, reviewer, chosen):
-                with_others = sum(map(self._is_in_view, others))
+                with_others = sum(map(self._is_in_view, theirs))
                 return found._replace(first=chosen, with_others=with_others)
 
-    def _choose(
+    def _in_order(
         self, best: list[Asked], own: Iterable[Asked], others: Iterable[Asked]
     ) -> list[Asked]:
         """What is in hand stays there, though a more useful question may have come.

@@ -15,6 +15,7 @@ from ..storage.store import SessionRow, Store
 from . import loans, refusals
 from .background import Background
 from .batch import Batch
+from .estimate import Forecast, forecast
 from .export_many import ManyExports
 from .listing import VideoNames, matching, statuses
 from .loans import Asked
@@ -60,6 +61,17 @@ class Workspace:
         return self.session(
             Session.create(video, graph=graph, settings=settings, store=self._store).id
         )
+
+    def forecast(
+        self,
+        video: str | Path,
+        *,
+        graph: str | Path | None = None,
+        settings: Settings | None = None,
+    ) -> Forecast:
+        """A dry run: roughly what such a session would cost."""
+        given = Path(video), Path(graph) if graph else None, settings or Settings()
+        return forecast(*given, self._progress, self._models)
 
     def session(self, id: str) -> Session:
         """By its id or the start of it. Looked up each time: another process may delete it."""

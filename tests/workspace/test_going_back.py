@@ -17,6 +17,13 @@ def test_undo_says_what_it_undid_and_whose_it_was(cli, waiting):
     assert undone(cli("undo", waiting.id, "--json")) == [(first, "ana")]
 
 
+def test_one_earlier_edit_is_taken_back(cli, waiting):
+    first = waiting.record(edits.Accept(claim="c1"), supervisor="ana")
+    waiting.apply(edits.Accept(claim="c5"), supervisor="bo")
+    assert undone(cli("undo", waiting.id, "--revision", first, "--json")) == [(first, "ana")]
+    assert [waiting.memory.claims[key].locked for key in ("c1", "c5")] == [False, True]
+
+
 def test_a_roll_back_names_only_the_edits_that_still_stood(cli, waiting):
     start = waiting.status().revision
     made = [waiting.record(edits.Accept(claim=c), supervisor=c) for c in ("c1", "c3", "c5")]

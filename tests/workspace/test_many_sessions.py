@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -89,7 +90,9 @@ def test_exports_have_names_that_do_not_collide(cli, at, tmp_path):
         assert [written] == [*session.export().files.values()]
     assert "unread: all of it" in result.err
 
-    sessions[1].store.working_copy(sessions[1].id).unlink()
+    copy = sessions[1].store.working_copy(sessions[1].id)
+    for file in (*copy.parent.glob(f"{copy.stem}.*"), Path(sessions[1].memory.footage.source)):
+        file.unlink()
     two = sessions[0].id[:8], sessions[1].id
     result = cli("export", *two, "--format", "keyframes", "-o", tmp_path / "frames")
     assert (result.code, "b/clip: the session's working copy is missing" in result.err) == (1, True)

@@ -63,3 +63,14 @@ def test_two_reviewers_of_one_video_are_asked_about_different_objects(waiting):
 
     first, second, third = map(objects, ["ana", "bo", "cy"])
     assert len(first | second | third) == len(first) + len(second) + len(third) == 3
+
+
+def test_what_was_answered_is_not_lent_while_the_agents_work(waiting):
+    workspace = Workspace()
+    (answered,) = workspace.queue(1, reviewer="ana").first
+    with waiting.store.lock(waiting.id, "work"):
+        waiting.record({"op": "accept", "claim": answered.claim})
+        lent = [
+            asked for name in ("bo", "ana") for asked in workspace.queue(4, reviewer=name).first
+        ]
+    assert answered not in lent and len(set(lent)) == 8

@@ -65,7 +65,7 @@ def assert_each_finished_once(cli, folder, reference, *options):
     for row, plain in zip(found, expected, strict=True):
         session, undisturbed = Session(row["session"]), Session(plain["session"], reference)
         assert row["state"] == plain["state"] != "failed"
-        assert session.graph() == undisturbed.graph()
+        assert session.graph().to_json() == undisturbed.graph().to_json()
         assert work_done(session) == work_done(undisturbed)
 
 

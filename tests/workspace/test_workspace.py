@@ -121,3 +121,17 @@ def test_the_users_own_models_do_a_sessions_and_a_batchs_work(street_video, vide
     Session.create(street_video, models=models).run()
     found = [{entity.label for entity in s.graph().entities} for s in workspace.sessions()]
     assert [labels >= {"person", "bicycle"} for labels in found] == [True, True]
+
+
+@pytest.mark.parametrize("command", ["run", "batch"])
+def test_a_dry_run_names_the_labels_that_the_detector_cannot_find(cli, videos, tmp_path, command):
+    def dry_run(*labels):
+        ontology = write_json(tmp_path / "depot.json", {"labels": labels})
+        return cli(
+            command, videos if command == "batch" else video, "--ontology", ontology, "--dry-run"
+        )
+
+    (video,) = write_streets(videos, 1, frames=2)
+    some, every = dry_run("person", "forklift"), dry_run("pallet", "forklift")
+    assert (some.code, "labels: forklift. Use one" in " ".join(some.out.split())) == (0, True)
+    assert (every.code, "labels: pallet, forklift. Use one" in every.err) == (2, True)
