@@ -41,15 +41,14 @@ def control_probes(keyframes: Sequence[int], failed: Iterable[Probe]) -> list[Pr
 
 def unusable_model(model: str, cause: str) -> BackendError:
     return BackendError(
-        f"the replies of {model} cannot be used: {cause}. Mend that or choose another --model, "
-        "and resume"
+        f"the replies of {model} cannot be used: {cause}. Mend that or choose another --model"
     )
 
 
 def unusable_detector(detector: str, cause: object) -> BackendError:
     return BackendError(
         f"{detector} could not propose objects: {cause}. Mend that, or choose another --model or "
-        "a local --detector, and resume"
+        "a local --detector"
     )
 
 

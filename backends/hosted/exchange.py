@@ -2,6 +2,7 @@
 
 import base64
 import json
+import logging
 import os
 import threading
 from collections.abc import Collection, Sequence
@@ -101,6 +102,10 @@ def _chat_model(endpoint: Endpoint, key: str) -> Any:
         )
     from langchain_google_genai import ChatGoogleGenerativeAI
 
+    # It logs two lines for each blocked request. The session's status says it once.
+    logging.getLogger(ChatGoogleGenerativeAI.__module__).addFilter(
+        lambda record: "produced an empty response" not in record.getMessage()
+    )
     # This SDK counts the first try among the retries.
     return ChatGoogleGenerativeAI(
         **common, max_retries=1, vertexai=False, use_interactions_api=False
@@ -143,7 +148,12 @@ def _ask_gemini(chat: Any, messages: list[Any], schema: Json) -> Completion:
         messages, response_mime_type="application/json", response_json_schema=schema
     )
     # A reply that was cut off can still parse, and a blocked prompt has no finish at all.
-    finish = reply.response_metadata.get("finish_reason") or ("STOP" if reply.text else "blocked")
+    blocked = (reply.response_metadata.get("prompt_feedback") or {}).get("block_reason")
+    finish = reply.response_metadata.get("finish_reason") or (
+        "STOP"
+        if reply.text
+        else f"blocked, {getattr(blocked, 'value', blocked) or 'with no reason'}"
+    )
     failure = {"STOP": "", "MAX_TOKENS": CUT_OFF}.get(finish, f"{REFUSED}: {one_line(finish)}")
     return _read(reply, schema, failure)
 

@@ -56,7 +56,7 @@ def assert_street_is_found(status):
         ("openai", Fault(finish="refuse"), "refused: I cannot help"),
         ("gemini", Fault(finish="refuse"), "refused: SAFETY"),
         ("openai", Fault(finish="block"), "refused: content filter"),
-        ("gemini", Fault(finish="block"), "refused: blocked"),
+        ("gemini", Fault(finish="block"), "refused: blocked, PROHIBITED_CONTENT"),
         ("openai", Fault(finish="cut"), "cut off (raise max_reply_tokens"),
         ("gemini", Fault(finish="cut"), "cut off (raise max_reply_tokens"),
         ("openai", Fault(text="It is a car."), "not the JSON asked for: It is a car"),
