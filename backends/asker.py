@@ -169,7 +169,7 @@ class Asker:
     def watch(
         self, frames: Sequence[int], labels: Sequence[str], task: str
     ) -> dict[int, list[Detection]]:
-        """The detector's quick look at many of the copy's frames. Cached ones are not decoded."""
+        """The detector's quick look at many frames. Cached ones are not decoded."""
         glance, wanted = (
             getattr(self.detector, "glance", self.detector.detect),
             self._wanted(labels),
@@ -178,7 +178,9 @@ class Asker:
         keys = {f: digest(self.detector.name, "glance", video, f, wanted) for f in sorted(frames)}
         stored = {f: self.cache.read(key, DETECTIONS.validate_json) for f, key in keys.items()}
         found = {frame: seen for frame, seen in stored.items() if seen is not None}
-        for frame, picture in self.copy.scan([frame for frame in keys if frame not in found]):
+        new = [frame for frame in keys if frame not in found]
+        held = all(self.copy.footage.nearest_sample(frame) == frame for frame in new)
+        for frame, picture in (self.copy.scan if held else self.copy.exact_frames)(new):
             self.progress(task, len(found), len(keys))
             found[frame], usage = glance(picture, wanted)
             self.cache.put({keys[frame]: DETECTIONS.dump_json(found[frame])})
