@@ -20,8 +20,8 @@ from impact_cycle.graph_flow import models
 from impact_cycle.memory.geometry import iou
 from impact_cycle.video.pictures import MARK_COLOURS, View
 from impact_cycle.video.working_copy import WorkingCopy
-from tests import bench_hosted
 from tests.backends.hosted_runs import KEYS, assert_corrected, assert_fails_then_resumes
+from tests.benchmarks import hosted as benchmark
 from tests.conftest import ROOT
 from tests.support import scripted
 from tests.support.loopback import TOKENS_IN, TOKENS_OUT, Fault, decode_picture, running_provider
@@ -147,7 +147,7 @@ def test_a_budget_that_is_given_holds_for_local_models_too(cli, world, street_vi
 @pytest.mark.parametrize("limit", [1, 3])
 def test_requests_run_together_under_one_limit(provider, street_video, tmp_path, limit):
     provider.latency = 0.1
-    bench_hosted.verify(provider, street_video, tmp_path, concurrency=limit)
+    benchmark.verify(provider, street_video, tmp_path, concurrency=limit)
     assert min(limit, 2) <= provider.most_at_once <= limit
 
 
@@ -162,7 +162,7 @@ def test_keyframes_are_searched_together_and_come_back_in_order(provider, waitin
 
 
 def test_a_hundred_claims_take_few_requests(provider, backend, street_video, tmp_path):
-    figures = bench_hosted.verify(provider, street_video, tmp_path, backend)
+    figures = benchmark.verify(provider, street_video, tmp_path, backend)
     assert figures["claims"] == 100 and figures["asked_in_round_two"] >= 20
     assert figures["requests"] <= 20 and figures["prompt_characters"] <= 135_000
 

@@ -1,1 +1,0 @@
-from tests.benchmarks.hosted import verify  # noqa: F401
