@@ -56,10 +56,11 @@ def one_edit(session: Session, pair: int) -> dict[str, float]:
 
 
 def probes_an_edit(session: Session, store: Path) -> float:
-    runs = [one_edit(session, 4 * number + 1) for number in range(EDITS)]
+    bicycles = range(1, len(session.memory.claims) // CLAIMS_A_PAIR, 4)
+    runs = [one_edit(session, pair) for pair in bicycles[:EDITS]]
     storing, checking = (median(run[p] for run in runs) * 1000 for p in ("storing", "checking"))
     opening = timed(lambda: Session(session.id, store).memory).wall
-    probes = sum(run["probes"] for run in runs) / EDITS
+    probes = sum(run["probes"] for run in runs) / len(runs)
     print(
         f"{len(session.memory.claims):,} claims: {storing:.0f} ms to store an edit, "
         f"{checking:.0f} ms and {probes:g} probes to check again, "
