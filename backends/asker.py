@@ -170,10 +170,8 @@ class Asker:
         self, frames: Sequence[int], labels: Sequence[str], task: str
     ) -> dict[int, list[Detection]]:
         """The detector's quick look at many frames. Cached ones are not decoded."""
-        glance, wanted = (
-            getattr(self.detector, "glance", self.detector.detect),
-            self._wanted(labels),
-        )
+        glance = getattr(self.detector, "glance", self.detector.detect)
+        wanted = self._wanted(labels)
         video = self.copy.footage.fingerprint or str(self.copy.path)
         keys = {f: digest(self.detector.name, "glance", video, f, wanted) for f in sorted(frames)}
         stored = {f: self.cache.read(key, DETECTIONS.validate_json) for f, key in keys.items()}
