@@ -151,7 +151,7 @@ class Asker:
         except UnusableDetections as error:
             return error
         self.count(usage)
-        return found
+        return list(found)
 
     def _wanted(self, labels: Sequence[str]) -> list[str]:
         return list(labels) if self.detector.open_vocabulary else []
