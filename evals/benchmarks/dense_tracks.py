@@ -30,8 +30,8 @@ def wandering_boxes(random: np.random.Generator, length: int) -> NDArray[np.floa
     room = np.array([WIDTH, HEIGHT]) - size - 10
     phase = random.uniform(0, 7, 2) + np.arange(length)[:, None] / random.uniform(100, 400, 2)
     corner = 5 + room * (1 + np.sin(phase)) / 2
-    boxes = np.hstack([corner, corner + size]) + random.normal(0, JITTER, (length, 4))
-    return np.round(boxes, 2)
+    boxes = random.normal(np.hstack([corner, corner + size]), JITTER)
+    return np.asarray(boxes, np.float64).round(2)
 
 
 def write_tracks(path: Path, tracks: int, length: int, frames: int) -> Path:
