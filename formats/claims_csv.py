@@ -4,14 +4,17 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..memory.past import deciders
 from ..memory.questions import statement
 from ..memory.record import Json
 from ..memory.state import Memory
 from .format import Format, Part
+from .wording import repairs_in_words
 
 COLUMNS = (
     *("id", "type", "about", "name", "value", "status", "belief", "locked"),
     *("subject", "object", "start", "end", "first_value", "decided_by", "reason", "statement"),
+    "repairs",
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -32,29 +35,29 @@ def join(parts: list[Part]) -> bytes:
 
 def _rows(memory: Memory) -> Iterator[Json]:
     first_values: dict[str, str] = {}
-    deciders: dict[str, str] = {}
     for entry in memory.entries:
         for effect in entry["effects"]:
             if effect.get("status"):
                 first_values.setdefault(effect["claim"], effect["after"])
-                decided = effect["status"] in ("accepted", "rejected")
-                deciders[effect["claim"]] = entry["actor"] if decided else ""
+    decided_by = deciders(memory)
     for claim in memory.claims.values():
-        if claim.type == "rel":
-            place = dict(memory.relations[claim.about])
-        else:
-            boxes = memory.entities[claim.about].boxes
-            place = {"start": boxes[0].frame, "end": boxes[-1].frame} if boxes else {"start": ""}
-        row = dict(claim) | place
+        subjects = memory.subjects_of(claim)
+        row = dict(claim) | dict(zip(("start", "end"), memory.frames_of(claim), strict=True))
+        if len(subjects) > 1:
+            row |= {"subject": subjects[0], "object": subjects[1]}
+        elif not (claim.sightings or memory.entities[claim.about].extent):
+            row |= {"start": "", "end": ""}
+        repairs = repairs_in_words(memory, claim).items()
         yield row | {
             "id": claim.id,
             "status": memory.status_of(claim),
             "belief": round(claim.belief, 4),
             "locked": str(claim.locked).lower(),
             "first_value": first_values.get(claim.id),
-            "decided_by": deciders.get(claim.id),
+            "decided_by": decided_by.get(claim.id),
             "reason": "its entity was rejected" if memory.is_retired(claim) else claim.reason,
             "statement": statement(memory, claim),
+            "repairs": "; ".join(f"{answer} {repair}" for answer, repair in repairs),
         }
 
 

@@ -36,8 +36,10 @@ def write(memory: Memory) -> bytes:
             claim.to_json()
             | {"status": memory.status_of(claim)}
             | {"evidence": [evidence.to_json() for evidence in memory.evidence_for(claim.id)]}
+            | ({"repairs": memory.repairs_of(claim)} if claim.repairs else {})
             for claim in memory.claims.values()
         ],
+        "coverage": [checked.to_json() for checked in memory.coverage()],
         "dependencies": sorted(dependency_graph(memory).edges),
         "provenance": [entry.to_json() for entry in memory.log()],
     }

@@ -10,6 +10,12 @@ import cv2
 import numpy as np
 import pytest
 
+from impact_cycle import edits
+from impact_cycle.memory import operations as ops
+from impact_cycle.memory.coverage import Coverage
+from impact_cycle.workspace.export import export
+from tests.memory.test_decisions_kept import edited
+from tests.support.memories import after
 from tests.support.scripted import street_graph, thing_in
 
 
@@ -89,3 +95,69 @@ def test_the_memory_comes_with_its_provenance(corrected):
     assert memory["provenance"] == [entry.to_json() for entry in corrected.log()]
     assert ["c5", "c6"] in memory["dependencies"] and memory["claims"][5]["evidence"]
     assert memory["graph"] == json.loads(content(corrected, "json"))
+
+
+def test_after_a_roll_back_the_decision_that_stands_is_told_in_the_words_of_its_time(waiting):
+    waiting.apply({"op": "reject", "claim": "c9"}, supervisor="first")
+    kept = waiting.apply(
+        {"op": "rewrite", "claim": "c6", "value": "bus"}, supervisor="first"
+    ).revision
+    waiting.apply({"op": "accept", "claim": "c9"}, supervisor="second")
+    waiting.apply({"op": "rollback", "revision": kept}, supervisor="third")
+    rows = {row["id"]: row for row in csv.DictReader(io.StringIO(content(waiting, "csv")))}
+    assert [rows[key]["decided_by"] for key in ("c9", "c6", "c1")] == ["human:first"] * 2 + [""]
+    relation = sections(waiting)[0][-1]
+    assert "rejected by human:first" in relation and "third" not in relation
+    assert re.search(r"first</b>: reject “[^”]*the car car”", relation)
+    assert re.search(r"second</b>: accept[^<]*, since undone", relation)
+
+
+def test_a_doubt_is_told_with_its_pictures_and_what_its_answers_do(waiting, tmp_path):
+    memory = waiting.memory
+    person, car = (memory.entities[key].box_at(13) for key in ("person", "car"))
+    fit = ops.ProposeClaim(
+        kind="box",
+        start=12,
+        end=14,
+        sightings=[{"entity": "car", "frame": 13, "box": car}],
+        repairs={"no": [ops.SetBoxes(entity="car", boxes=[{"frame": 13, "box": person}])]},
+    )
+    same = ops.ProposeClaim(
+        kind="identity",
+        start=13,
+        end=14,
+        sightings=[{"entity": key, "frame": 13, "box": car} for key in ("person", "bicycle")],
+        repairs={"yes": [ops.Merge(entity="bicycle", into="person")]},
+    )
+    missing = ops.ProposeClaim(
+        kind="missing",
+        value="dog",
+        start=13,
+        end=13,
+        sightings=[{"entity": None, "frame": 13, "box": car}],
+        repairs={"yes": [ops.AddEntity(label="dog", boxes=[{"frame": 13, "box": car}])]},
+    )
+    covered = ops.Cover(coverage=Coverage(check="sloppy boxes", spans=[(0, 49)]))
+    memory = after(memory, "temporal_consistency", fit, same, missing, covered)
+    memory = after(memory, "arbitration", ops.Escalate(claim=fit.claim, priority=1))
+    memory = edited(memory, edits.Answer(question=f"q-{fit.claim}", value="no"))
+    page, table = (
+        b"".join(
+            export(memory, waiting.store.working_copy(waiting.id), format).files.values()
+        ).decode()
+        for format in ("report", "csv")
+    )
+    for said in (
+        "Checked for sloppy boxes on frames 0 to 49",
+        "answered no, which gives car the suggested boxes",
+        "frame 13, 0.5 s; given red, suggested blue",
+        "frame 13, 0.5 s; 1: bicycle",
+        "<b>yes</b> joins bicycle to person",
+        "A dog is in the suggested box on frame 13",
+    ):
+        assert said in page
+    assert "drawn over" not in page
+    rows = {row["type"]: row for row in csv.DictReader(io.StringIO(table))}
+    assert [
+        rows["identity"][name] for name in ("subject", "object", "start", "end", "repairs")
+    ] == [*("person", "bicycle", "13", "14", "yes joins bicycle to person")]
