@@ -68,6 +68,7 @@ class Incoming:
 class Outgoing:
     graph: SceneGraph
     footage: Footage
+    sampling: Sampling
     original: Any = None
     """The document that the session began with, if it was in this format."""
     before: SceneGraph = field(default_factory=lambda: SceneGraph(entities=()))
@@ -79,10 +80,6 @@ class Outgoing:
     @property
     def video(self) -> Path:
         return Path(self.footage.source)
-
-    @property
-    def sampling(self) -> Sampling:
-        return self.footage.sampling or Sampling()
 
     @cached_property
     def lineage(self) -> Lineage:

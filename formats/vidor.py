@@ -7,7 +7,7 @@ from pydantic import Field
 from ..memory.errors import InputError
 from ..memory.record import Json
 from ..memory.sampling import Sampling, Span
-from ..memory.scene import Entity, Relation
+from ..memory.scene import Entity, FrameBox, Relation
 from .exchange import (
     Foreign,
     Frame,
@@ -95,7 +95,7 @@ def to_graph(document: Json, job: Incoming) -> Json:
 
 def write(job: Outgoing) -> bytes:
     footage, graph = job.footage, job.graph
-    entities = [job.filled_in(entity) for entity in graph.entities]
+    entities = [_through_its_relations(job, job.filled_in(entity)) for entity in graph.entities]
     old = job.original or {
         "version": "VERSION 1.0",
         "video_id": job.video.stem,
@@ -138,11 +138,30 @@ def _by_tid(records: list[Json]) -> dict[str, Json]:
     return {str(record["tid"]).strip(): record for record in records}
 
 
+def _through_its_relations(job: Outgoing, entity: Entity) -> Entity:
+    """A relation shows that a sparse track goes on past a box, up to a frame that was labelled."""
+    if job.sampling.step == 1:
+        return entity
+    boxes = {seen.frame: seen for seen in entity.boxes}
+    spans = [(r.start, r.end) for r in job.graph.relations if entity.id in (r.subject, r.object)]
+    for run in Sampling().held_spans(list(boxes)):
+        for edge, way in zip(run, (-1, 1), strict=True):
+            frame = edge + way
+            while job.sampling.bridges(*sorted((edge, frame + way))) and any(
+                start <= min(edge, frame) and max(edge, frame) <= end for start, end in spans
+            ):
+                boxes.setdefault(frame, FrameBox(frame=frame, box=boxes[edge].box))
+                frame += way
+    return entity.model_copy(update={"boxes": tuple(boxes[frame] for frame in sorted(boxes))})
+
+
 def _boxed_spans(job: Outgoing, entities: list[Entity]) -> list[tuple[Relation, list[Span]]]:
     """The data set's own reader needs a box of both ends on every frame of a relation."""
     now = {entity.id: {seen.frame for seen in entity.boxes} for entity in entities}
     before = {entity.id: {seen.frame for seen in entity.boxes} for entity in job.before.entities}
     given = {(r.id, r.subject, r.object, r.start, r.end) for r in job.before.relations}
+    # A session of release 1 does not know whether its tracks are sparse, and a cut would be final.
+    unsure = job.footage.sampling is None and job.original is None
     found, cut, boxless = [], [], []
     for r in job.graph.relations:
         whole, ends = [(r.start, r.end)], (r.subject, r.object)
@@ -151,7 +170,7 @@ def _boxed_spans(job: Outgoing, entities: list[Entity]) -> list[tuple[Relation, 
         untouched = (r.id, *ends, r.start, r.end) in given and all(
             now[e] == before[e] for e in ends
         )
-        if spans != whole and (untouched or not all(now[end] for end in ends)):
+        if spans != whole and (untouched or unsure or not all(now[end] for end in ends)):
             boxless.append(r.id)
             spans = whole
         cut += [r.id] * (spans != whole)
@@ -169,13 +188,15 @@ def _trajectories(
     vidvrd = job.original is not None and "version" not in job.original
     by_hand = {"generated": 0} if vidvrd else {"generated": 0, "tracker": "none"}
     frames: dict[int, dict[str, Json]] = {}
-    for entity in entities:
+    for entity, given in zip(entities, job.graph.entities, strict=True):
+        drawn = {seen.frame for seen in given.boxes}
         for seen in job.lineage.trace(entity):
             if seen.origin and seen.intact:
                 record = records[seen.frame][seen.origin] | {"tid": tids[entity.id]}
             else:
                 corners = dict(zip(CORNERS, map(tidy, seen.box), strict=True))
-                record = {"tid": tids[entity.id], "bbox": corners} | by_hand
+                record = {"tid": tids[entity.id], "bbox": corners}
+                record |= by_hand if seen.frame in drawn else {"generated": 1, "tracker": "linear"}
             frames.setdefault(seen.frame, {})[entity.id] = record
     return [
         overlaid(records[frame] if frame < len(old) else {}, frames.get(frame, {}))

@@ -72,5 +72,5 @@ class Sampling(Record):
 
 
 def sampling_of(memory: "Memory") -> Sampling:
-    """In a session of release 1, every gap is a hole."""
+    """A session of release 1 keeps the rule that it was made with: every gap is a hole."""
     return memory.footage.sampling or Sampling()

@@ -12,6 +12,7 @@ from ..memory.errors import InputError
 from ..memory.header import Original
 from ..memory.projection import scene_graph
 from ..memory.record import Record
+from ..memory.sampling import sampling_of
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
 from ..video.working_copy import WorkingCopy
@@ -61,7 +62,10 @@ def export(memory: Memory, copy_path: Path, name: str, alone: bool = True) -> Ex
 
 
 def _outgoing(memory: Memory, format: Format, alone: bool) -> Outgoing:
-    job, original = Outgoing(scene_graph(memory), memory.footage), memory.original
+    job, original = (
+        Outgoing(scene_graph(memory), memory.footage, sampling_of(memory)),
+        memory.original,
+    )
     if original and original.format == format.name and format.read:
         _lay_over(job, Annotations(format, unpacked(original)), original.edition)
         if original.others and alone:

@@ -33,7 +33,9 @@ def write(job: Outgoing) -> bytes:
     redrawing = Redrawing(task, job)
     for entity in changed:
         key, was, traced = entity.id, before.get(entity.id), job.lineage.trace(entity)
-        origins = list(dict.fromkeys(filter(None, [was and key, *(s.origin for s in traced)])))
+        origins = list(
+            dict.fromkeys(filter(None, [key if was else None, *(s.origin for s in traced)]))
+        )
         if was is None:
             tracks[key] = _new_track(numbers[key], task.tracks[origins[0]] if origins else None)
             root.append(tracks[key])

@@ -58,9 +58,9 @@ class Keying:
                 if (
                     number > 0
                     and number not in keys
-                    and (shown := traced.get(player.frame_at(number)))
+                    and (beside := traced.get(player.frame_at(number)))
                 ):
-                    keys[number] = self._key(number, shown, None)
+                    keys[number] = self._key(number, beside, None)
         sequence = self._ended([keys[number] for number in sorted(keys)], spans, traced)
         shown_boxes = player.boxes([Key.model_validate(key) for key in sequence])
         self.inexact += [

@@ -76,6 +76,13 @@ def test_a_sparse_graph_is_filled_in_for_vidor_and_stays_sparse_as_json(load):
     assert list(tracks(load(exported(memory, "json")))["b"]) == [3, 7, 13, 23]
 
 
+def test_a_relation_that_the_constructor_found_keeps_its_span_in_vidor(world, start, load):
+    session = start()
+    back = load(exported(session.memory, "vidor"))
+    assert relations(back) and "no box" not in left_out(session.memory, "vidor")
+    assert [r[3:] for r in relations(back)] == [r[3:] for r in relations(session.memory)]
+
+
 def test_pvsg_counts_five_frames_a_second(load):
     assert [span[3:] for span in relations(load(annotated.pvsg()))] == [(0, 14), (30, 49), (15, 19)]
     at_five = load(annotated.pvsg(), footage(frames=10, rate=5))

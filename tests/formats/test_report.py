@@ -15,6 +15,7 @@ from impact_cycle.memory import operations as ops
 from impact_cycle.memory.coverage import Coverage
 from impact_cycle.workspace.export import export
 from tests.memory.test_decisions_kept import edited
+from tests.memory.test_doubts import ROLE, report
 from tests.support.memories import after
 from tests.support.scripted import street_graph, thing_in
 
@@ -138,7 +139,7 @@ def test_a_doubt_is_told_with_its_pictures_and_what_its_answers_do(waiting, tmp_
         repairs={"yes": [ops.AddEntity(label="dog", boxes=[{"frame": 13, "box": car}])]},
     )
     covered = ops.Cover(coverage=Coverage(check="sloppy boxes", spans=[(0, 49)]))
-    memory = after(memory, "temporal_consistency", fit, same, missing, covered)
+    memory = after(memory, ROLE, *report(memory, fit, same, missing), covered)
     memory = after(memory, "arbitration", ops.Escalate(claim=fit.claim, priority=1))
     memory = edited(memory, edits.Answer(question=f"q-{fit.claim}", value="no"))
     page, table = (

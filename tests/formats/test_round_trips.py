@@ -59,7 +59,10 @@ def graphs(draw, video):
 
 def held(memory, format):
     """As much of a graph as the format can hold. New ids are left aside, as they become numbers."""
-    graph, job = scene_graph(memory), Outgoing(scene_graph(memory), memory.footage)
+    graph, job = (
+        scene_graph(memory),
+        Outgoing(scene_graph(memory), memory.footage, sampling_of(memory)),
+    )
     if format in ("vidor", "cvat", "label-studio"):
         graph = graph.model_copy(update={"entities": [*map(job.filled_in, graph.entities)]})
     names = {e.id: e.id if e.id.isdecimal() else "new" for e in graph.entities}
@@ -114,6 +117,8 @@ def through(tmp_path_factory):
 @given(data=st.data(), video=st.sampled_from(VIDEOS))
 def test_any_graph_survives_any_format(through, format, data, video):
     memory = through(data.draw(graphs(video)), video)
+    # There, a sparse track is drawn out along its relations.
+    assume(format != "vidor" or sampling_of(memory).step == 1 or not memory.relations)
     file = exported(memory, format)
     again = through(file, video)
     assert_holds_the_same(again, memory, format)

@@ -44,6 +44,7 @@ def imported(path, video=STREET):
         footage=video.model_copy(update={"sampling": job.sampling}),
         ontology=choose_ontology(None, graph, job.labels, job.predicates),
         settings={},
+        imported=True,
         original=annotations.packed(job),
         warnings=job.warnings,
     )
