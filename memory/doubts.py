@@ -1,10 +1,12 @@
 """The doubts that stand in a memory, and how a verifier brings its own up to date."""
 
+import json
 from collections.abc import Callable, Iterable
 
 from .claims import Claim, Evidence, Source
 from .coverage import Sweep
 from .operations import AddEvidence, Operation, ProposeClaim, ScheduleSweep, Withdraw
+from .sampling import Span
 from .state import Memory
 
 
@@ -64,21 +66,57 @@ def _says_the_same(memory: Memory, claim: Claim, proposal: ProposeClaim) -> bool
 def sweep_after(before: Memory, after: Memory, changed: Iterable[str]) -> list[Operation]:
     """What an edit means for the doubts: none keeps a repair that was made for other boxes."""
     claims = [after.claims[key] for key in changed]
-    moved = {claim.about for claim in claims if claim.type in ("exist", "label")}
+    touched = {claim.about for claim in claims if claim.type in ("exist", "label")}
+    moved = {key: span for key in touched if (span := _frames_changed(before, after, key))}
     doubts = doubts_in(after)
     answered = [c for c in doubts if c.locked and not before.claims.get(c.id, c).locked]
-    stale = tuple(c.id for c in doubts if not c.locked and moved & set(after.subjects_of(c)))
-    operations: list[Operation] = [Withdraw(claims=stale, reason="its track changed")] * bool(stale)
-    if after.stored["coverage"] and (moved or answered):
-        entities = moved.union(*map(after.subjects_of, answered))
-        spans = [after.frames_of(claim) for claim in answered] + [
-            extent
-            for memory in (before, after)
-            for key in moved & memory.entities.keys()
-            if (extent := memory.entities[key].extent)
-        ]
-        if spans:
-            start, end = min(span[0] for span in spans), max(span[1] for span in spans)
-            sweep = Sweep(start=start, end=end, entities=tuple(sorted(entities)))
-            operations.append(ScheduleSweep(sweep=sweep))
+    stale = [
+        doubt
+        for doubt in doubts
+        if not doubt.locked
+        and any(
+            _meet(moved[key], _reach(after, doubt))
+            for key in moved.keys() & after.subjects_of(doubt)
+        )
+    ]
+    operations: list[Operation] = []
+    if stale:
+        operations.append(Withdraw(claims=tuple(c.id for c in stale), reason="its track changed"))
+    spans = [*moved.values(), *map(after.frames_of, answered + stale)]
+    if spans and after.stored["coverage"]:
+        start, end = min(span[0] for span in spans), max(span[1] for span in spans)
+        entities = sorted(set(moved).union(*map(after.subjects_of, answered)))
+        operations.append(
+            ScheduleSweep(sweep=Sweep(start=start, end=end, entities=tuple(entities)))
+        )
     return operations
+
+
+def _frames_changed(before: Memory, after: Memory, entity: str) -> Span | None:
+    """With the box on either side, since what follows a box is part of what is known of it."""
+    track = after.entities[entity]
+    if entity not in before.entities or _standing(before, entity) != _standing(after, entity):
+        return track.extent
+    old, new = (
+        {json.dumps(run): run[:2] for run in memory.stored["entities"][entity]["runs"]}
+        for memory in (before, after)
+    )
+    if not (frames := [frame for run in old.keys() ^ new.keys() for frame in (old | new)[run]]):
+        return None
+    beside = track.count_before(min(frames)) - 1, track.count_before(max(frames) + 1)
+    frames += [track.boxes[at].frame for at in beside if 0 <= at < len(track.boxes)]
+    return min(frames), max(frames)
+
+
+def _standing(memory: Memory, entity: str) -> tuple[bool, str]:
+    return memory.claim_of("exist", entity).status != "rejected", memory.label_of(entity)
+
+
+def _reach(memory: Memory, doubt: Claim) -> Span:
+    """A doubt's frames, and those that it shows."""
+    frames = [*memory.frames_of(doubt), *(seen.frame for seen in doubt.sightings)]
+    return min(frames), max(frames)
+
+
+def _meet(a: Span, b: Span) -> bool:
+    return a[0] <= b[1] and b[0] <= a[1]

@@ -12,6 +12,7 @@ from .check import Check
 from .existence import ExistenceCheck
 from .label import LabelCheck
 from .relation import RelationCheck
+from .tracks.check import IdentityCheck
 
 
 def _built_in(type_: ClaimType) -> Check:
@@ -29,6 +30,7 @@ def _built_in(type_: ClaimType) -> Check:
 
 
 _CHECKS: dict[str, Check] = {type_: _built_in(type_) for type_ in get_args(ClaimType)}
+_CHECKS |= {check.kind: check for check in (IdentityCheck(),)}
 
 
 def register_kind(kind: SightedKind, check: Check) -> None:

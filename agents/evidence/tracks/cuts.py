@@ -13,6 +13,13 @@ from .weights import Weights, log_odds
 WORTH_WEIGHING = 0.005
 SAME_PLACE_SECONDS = 0.6
 HANDOVER_SECONDS = 0.5
+REASONS = {
+    "abrupt": "its box jumps",
+    "colours_distance": "its colours change",
+    "crossed": "it meets another track, and each would go on more smoothly as the other",
+    "handover": "another track ends or begins on top of it",
+    "worse_miss": "it does not go on as it was moving",
+}
 
 
 class Cuts:
@@ -45,7 +52,12 @@ class Cuts:
         kept = _peaks(table, rows, odds)
         self.rows: Ints = rows[kept]
         self.log_odds: Floats = odds[kept]
-        self.jump: Floats = steps.jump[self.rows]
+        self._weights = weights["cut"]
+
+    def reason(self, row: int) -> str:
+        """What speaks most for the cut before this row."""
+        at = self.examined.searchsorted(row)
+        return REASONS[max(REASONS, key=lambda name: self._weights[name] * self.features[name][at])]
 
 
 def _handover(table: BoxTable, rows: Ints) -> Floats:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import expit
 
 from .constraints import Constraints
 from .findings import Finding, Join, Outcome
-from .paths import Floats, Ints, ious
+from .paths import Ints, ious
 from .sides import Features, Witnessed
+from .weights import SUREST, Weights, log_odds
 
 NEAR = 0.35
 """The median IoU from which two tracks are weighed as duplicates."""
@@ -27,10 +29,8 @@ class Duplicates:
             rows = self._side_by_side(a, b)
             overlap = ious(*table.box[rows])
             if np.median(overlap) >= NEAR:
-                clear = (
-                    known.detected[rows].sum(axis=0) + 0.1 * known.looks["colours"].known[rows[0]]
-                )
-                shown.append(rows[:, (overlap + clear).argmax()])
+                seen = known.looks["colours"].known[rows[0]]
+                shown.append(rows[:, (overlap + 0.1 * seen).argmax()])
                 shorter = min(table.last[a] - a, table.last[b] - b) + 1
                 measured.append([*np.quantile(overlap, [0.1, 0.5]), len(overlap), shorter])
         self.shown: Ints = np.array(shown, np.int64).reshape(-1, 2)
@@ -47,8 +47,9 @@ class Duplicates:
         _, in_a, in_b = np.intersect1d(*frames, assume_unique=True, return_indices=True)
         return np.stack([a + in_a, b + in_b])
 
-    def findings(self, chances: Floats) -> Iterator[Finding]:
+    def findings(self, weights: Weights) -> Iterator[Finding]:
         table = self._table
+        chances = SUREST * expit(log_odds(weights["duplicate"], self.features))
         for at, chance in enumerate(chances.tolist()):
             rows = sorted(
                 self.shown[at].tolist(), key=lambda row: table.first[row] - table.last[row]

@@ -13,6 +13,8 @@ LONGEST_GAP_SECONDS = 6.0
 LONGEST_OVERLAP_SECONDS = 0.5
 LIKELY_CUT = 0.3
 """From this chance on, what lies beyond a cut is not taken for the same object."""
+CROWD = 5
+"""Boxes a frame. Beyond it the rivals of a link say all that there is to say."""
 COMES_BACK = 0.05
 """How much less an end is in doubt where the object is leaving the picture, or entering it."""
 
@@ -50,6 +52,7 @@ class Links:
     """Every tail with the heads of other tracks that follow it soon enough."""
 
     def __init__(self, known: Witnessed, cuts: Cuts, said: Constraints, weights: Weights) -> None:
+        self.cuts = cuts
         self.pieces = pieces = Pieces(known, cuts)
         self.pairs = pairs = _candidates(known, pieces, said)
         tail, head, count = pairs.tail, pairs.head, len(pieces.first)
@@ -64,8 +67,9 @@ class Links:
         labels = np.array([path.label for path in table.paths])[table.track[pieces.first]]
         # A track that changes its object may take one of another kind, but only there and then.
         at_once = pairs.seconds < LONGEST_OVERLAP_SECONDS
+        crowd = len(table.rows) / len(np.unique(table.frame))
         measured = pairs.features() | {
-            "crowd": np.full(len(tail), np.log(len(table.rows) / len(np.unique(table.frame)))),
+            "crowd": np.full(len(tail), np.log(min(crowd, CROWD))),
             "early": np.maximum(-pairs.seconds, 0),
             "other_label": 1.0 * ((labels[tail] != labels[head]) & ~at_once),
         }
@@ -108,6 +112,7 @@ def _candidates(known: Witnessed, pieces: Pieces, said: Constraints) -> Pairs:
     kept = table.track[tails.rows[tail]] != table.track[heads.rows[head]]
     kept &= table.frame[heads.stops[head]] > table.frame[tails.rows[tail]]
     kept &= table.frame[tails.stops[tail]] < table.frame[heads.rows[head]]
+    kept &= table.shot[tails.rows[tail]] == table.shot[heads.rows[head]]
     # Two cuts far apart in time would have to be two errors.
     at_once = heads.time[head] - tails.time[tail] < 2 * LONGEST_OVERLAP_SECONDS
     kept &= at_once | (pieces.ends[tail] * pieces.begins[head] >= 0.01)

@@ -10,13 +10,14 @@ from scipy.sparse import csr_array
 from ....memory.geometry import Box
 from ....video.pictures import crop
 from ....video.reader import Pixels
-from .paths import Floats, Ints, ious
+from .paths import Floats, Ints
 from .table import BoxTable
 
 SIDE = 48
 BANDS = 4
 """From top to bottom: on a person, head, chest, hips and legs."""
 BINS = np.array([8, 4, 4])
+COLOURS = BANDS * int(BINS.prod())
 HSV_RANGE = np.array([180, 256, 256])
 MIDDLE = np.exp(-0.5 * (np.linspace(-0.5, 0.5, SIDE) / 0.22) ** 2)
 """A column's weight. The sides of a box are mostly background."""
@@ -33,8 +34,6 @@ class Seen:
 
     colours: Vectors = field(default_factory=dict)
     embeddings: Vectors = field(default_factory=dict)
-    detections: Mapping[int, Floats] = field(default_factory=dict)
-    """The corners of what the detector is sure of, on the frames that it saw."""
 
 
 def colours(picture: Pixels, box: Box) -> Floats:
@@ -43,7 +42,7 @@ def colours(picture: Pixels, box: Box) -> Floats:
     hue, saturation, value = (cv2.cvtColor(small, cv2.COLOR_RGB2HSV) * BINS // HSV_RANGE).T
     band = np.arange(SIDE) * BANDS // SIDE
     cells = ((band * BINS[0] + hue) * BINS[1] + saturation) * BINS[2] + value
-    counts = np.bincount(cells.ravel(), MIDDLE.repeat(SIDE), BANDS * int(BINS.prod()))
+    counts = np.bincount(cells.ravel(), MIDDLE.repeat(SIDE), COLOURS)
     return np.asarray(np.sqrt(counts / counts.sum()))
 
 
@@ -96,12 +95,3 @@ def contrast(a: Floats, b: Floats) -> Floats:
     """0 for the same look, and about 1 for two objects of the file taken at random."""
     lengths = np.einsum("ij,ij->i", a, a) + np.einsum("ij,ij->i", b, b)
     return np.asarray(distance(a, b) / (lengths + ALIKE_ANYWAY))
-
-
-def detected(table: BoxTable, detections: Mapping[int, Floats]) -> Floats:
-    """Each box's best IoU with a detection, and 0 where the detector did not look."""
-    found = np.zeros(len(table.rows))
-    for frame, boxes in detections.items():
-        rows = table.rows_on(frame)
-        found[rows] = ious(table.box[rows, None], boxes).max(axis=1, initial=0)
-    return found

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from .looks import Looks, Seen, contrast, detected, distance
+from .looks import Looks, Seen, contrast, distance
 from .paths import Floats, Ints, ious
 from .table import BoxTable, weighted_mean
 
@@ -30,7 +30,6 @@ class Witnessed:
         self.looks = {"colours": Looks(table, seen.colours)}
         if seen.embeddings:
             self.looks["embedding"] = Looks(table, seen.embeddings)
-        self.detected = detected(table, seen.detections)
         later, inside = table.around(table.rows, np.array([table.boxes_in(MOTION_SECONDS)]))
         start, end = table.rows[inside[:, 0]], later[inside]
         moved = (table.centre[end] - table.centre[start]) / table.size[start]
@@ -68,7 +67,7 @@ class Sides:
         table, near = self.known.table, self._near
         odd_size = np.abs(np.log(table.size[near] / self.size[:, None])).sum(axis=2)
         odd_look = self.known.looks["colours"].unlike(near, self.looks["colours"][0])
-        worth = np.exp(-2 * odd_size - 3 * odd_look + 4 * self.known.detected[near])
+        worth = np.exp(-2 * odd_size - 3 * odd_look)
         worth *= self._clear * (1.02 - np.exp(-self._away / MOTION_SECONDS))
         return np.asarray(near[np.arange(len(near)), worth.argmax(axis=1)])
 
@@ -126,7 +125,7 @@ class Pairs:
             others, also_reliable = self.heads.looks[name]
             a, b = looks[self.tail], others[self.head]
             weight = reliable[self.tail] * also_reliable[self.head]
-            found[f"{name}_contrast"] = weight * (contrast(a, b) - 0.5)
+            found[f"{name}_contrast"] = weight * (np.minimum(contrast(a, b), 1.1) - 0.5)
             found[f"{name}_distance"] = weight * np.log((distance(a, b) + 0.02) / 0.25)
             found[f"{name}_seen"] = weight
         return found

@@ -64,7 +64,7 @@ class SweepCheck(Check):
         return False
 
     def propose(self, role: Verifier, memory: Memory, kit: Toolkit) -> Sequence[ops.Operation]:
-        if role != self.role or not (memory.sweeping and memory.sweep):
+        if role != self.role or not (memory.sweeping and memory.sweep and kit.method.check_tracks):
             return ()
         start, end = self.frames_affected(memory, memory.sweep.start, memory.sweep.end)
         found = self.findings(memory, kit, start, end)

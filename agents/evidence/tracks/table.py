@@ -1,7 +1,7 @@
 """Every box of every track in one set of arrays, so that no check loops over boxes."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,11 @@ class BoxTable:
         margins = np.minimum(self.box[:, :2], picture - self.box[:, 2:]) / self.size
         self.outward: Floats = np.sign(self.centre - picture / 2) * (margins < EDGE)
         """For a box at the picture's edge, the way out, across and down. Otherwise 0."""
-        spare = np.minimum(self.frame, footage.frames - 1 - self.frame) / footage.rate
+        cuts = [b.start for a, b in pairwise(footage.segments) if a.shot != b.shot]
+        bounds = np.array([0, *cuts, footage.frames])
+        self.shot: Ints = bounds[:-1].searchsorted(self.frame, "right") - 1
+        inside = np.minimum(self.frame - bounds[self.shot], bounds[self.shot + 1] - 1 - self.frame)
+        spare = (inside - self.step + 1) / footage.rate
         self.stranded: Flags = ~self.outward.any(axis=1) & (spare > EDGE_SECONDS)
         """Whether a track that ended or began at this row would do so for no plain reason."""
         ends = np.concatenate([np.unique(self.first), np.unique(self.last)])
