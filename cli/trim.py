@@ -4,46 +4,20 @@ from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .editing import End, EntityId, Start, apply_edit
 
 
-@app.command()
-def trim(
-    session: SessionId,
-    entity: EntityId,
-    start: Start,
-    end: End,
-    supervisor: SupervisorOption = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Keep only an entity's boxes from START to END."""
-    edit = {"op": "trim", "entity": entity, "start": start, "end": end}
-    apply_edit(session, supervisor, store, as_json, **edit)
+def _add_command(op: str, help: str) -> None:
+    @app.command(op.replace("_", "-"), help=help)
+    def edit_range(
+        session: SessionId,
+        entity: EntityId,
+        start: Start,
+        end: End,
+        supervisor: SupervisorOption = None,
+        store: StoreOption = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        apply_edit(session, supervisor, store, as_json, op=op, entity=entity, start=start, end=end)
 
 
-@app.command()
-def fill(
-    session: SessionId,
-    entity: EntityId,
-    start: Start,
-    end: End,
-    supervisor: SupervisorOption = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Fill the gaps between an entity's boxes from START to END, in straight lines."""
-    edit = {"op": "fill", "entity": entity, "start": start, "end": end}
-    apply_edit(session, supervisor, store, as_json, **edit)
-
-
-@app.command()
-def remove_boxes(
-    session: SessionId,
-    entity: EntityId,
-    start: Start,
-    end: End,
-    supervisor: SupervisorOption = None,
-    store: StoreOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Take an entity's boxes off the frames from START to END."""
-    edit = {"op": "remove_boxes", "entity": entity, "start": start, "end": end}
-    apply_edit(session, supervisor, store, as_json, **edit)
+_add_command("trim", "Keep only an entity's boxes from START to END.")
+_add_command("fill", "Fill the gaps between an entity's boxes from START to END, linearly.")
+_add_command("remove_boxes", "Take an entity's boxes off the frames from START to END.")

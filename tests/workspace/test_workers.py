@@ -132,7 +132,7 @@ def test_an_answer_outlives_the_worker_that_was_following_it_up(
     assert (claim.value, claim.locked) == ("truck", True)
 
 
-def test_a_restart_of_postgres(cli, cluster, workers, provider, waiting, tmp_path):
+def test_a_restart_of_postgres(cli, world, cluster, workers, provider, waiting, tmp_path):
     """While two workers are in mid-video, and a person is answering."""
     write_streets(tmp_path / "videos", 3, frames=10)
     restarted, truth = threading.Event(), provider.answer
