@@ -62,14 +62,14 @@ def test_kill_9_between_any_two_commits_resumes_to_the_same_graph(
     assert Session(session.id).graph() == start().graph()
 
 
-@pytest.mark.parametrize("count", [2, 3, 7])
+@pytest.mark.parametrize("count", [1, 2, 6])
 def test_kill_9_during_an_answer_loses_none_that_was_stored(world, start, count):
     world.model.unsure_of = {"car"}
     session = start(street_graph(car="bus"))
     session.answer("q-c5", "yes")
     killed(launch("answer", session.id, "q-c6", "car", die_at_commit=count))
     stored = session.memory.claims["c6"].locked
-    assert stored == (count >= 3)
+    assert stored == (count >= 2)
     session.resume()
     claims = Session(session.id).memory.claims
     assert (claims["c5"].locked, claims["c6"].value) == (True, "car" if stored else "bus")
