@@ -3,11 +3,11 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 import zipfile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
+import pydantic
 import pytest
 
 from tests.conftest import ROOT
@@ -78,7 +78,8 @@ def test_the_wheel_holds_every_file_under_one_name_and_runs_elsewhere(tmp_path, 
     # Without `site`, the editable install of the checkout is out of reach.
     command = [sys.executable, "-S", "-c", "from impact_cycle.cli import main; main()"]
     graph = write_json(tmp_path / "graph.json", street_graph())
-    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    libraries = Path(pydantic.__file__).parents[1]
+    path = os.pathsep.join(map(str, [tmp_path / "site", libraries]))
     status = subprocess.check_output(
         [*command, "run", street_video, "--graph", graph, "--backend", "none", "--json"],
         cwd=tmp_path,

@@ -49,6 +49,10 @@ def _drop_what_was_wrong(said):
     # They spanned the frame whose box was removed, which VidOR's own reader refuses.
     for file in said["vidor"]["exports"]["vidor"].values():
         del file["relation_instances"]
+    # For two claims it named who rolled back, and not who made the decision that stands.
+    for table in said["vidor"]["exports"]["csv"].values():
+        for row in table[4:6]:
+            del row["decided_by"]
 
 
 def lost(now, then, place=""):
