@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from ..memory.answering import Recollection
 from ..memory.record import Record
-from ..workspace import FORMATS, Seen, Session, Status, Step, edits
+from ..workspace import Seen, Session, Status, Step, edits, format_names
 from .boxes import BoxWindow, box_window
 from .cards import Card, Cards, card_for, label_claim_of
 from .parameters import TheMemory, TheSession, TheWorkspace
@@ -17,6 +17,8 @@ from .search import Found, search_claims
 from .values import Value, Vocabulary, values_for
 
 router = APIRouter(prefix="/api/sessions")
+
+Name = Annotated[str | None, Query(max_length=100)]
 
 
 class Overview(Record):
@@ -67,7 +69,7 @@ def overview(request: Request, session: TheSession, workspace: TheWorkspace) -> 
 @router.get("/{session}/setting")
 def setting(session: TheSession, memory: TheMemory) -> Setting:
     film = film_of(memory, session.working_copy().why_not_exact())
-    return Setting(film=film, ontology=memory.ontology, formats=tuple(FORMATS))
+    return Setting(film=film, ontology=memory.ontology, formats=tuple(format_names()))
 
 
 @router.get("/{session}/questions")
@@ -135,6 +137,12 @@ def values(
     return values_for(memory, of, attribute, claim)
 
 
+@router.get("/{session}/merge-losses")
+def merge_losses(session: TheSession, entity: str, into: str) -> list[str]:
+    """What that merge would drop, in words. Nothing is changed."""
+    return session.losses_of(edits.Merge(entity=entity, into=into))
+
+
 @router.get("/{session}/history")
 def history(
     session: TheSession,
@@ -169,11 +177,15 @@ def edit(
 
 def _undone_by(session: Session, edit: edits.Correction) -> Step | None:
     """Read before it is made, while all that it names is still there."""
+    if isinstance(edit, edits.TakeBack):
+        return next(iter(session.history(1, before=edit.revision + 1)), None)
     return session.undoable() if isinstance(edit, edits.Undo) else None
 
 
 @router.post("/{session}/resume")
-def resume(session: TheSession, workspace: TheWorkspace) -> Status:
+def resume(
+    request: Request, session: TheSession, workspace: TheWorkspace, supervisor: Name = None
+) -> Status:
     """Let the agents go on with a session that was stopped or that failed."""
-    workspace.background.resume(session)
+    workspace.background.resume(session, supervisor=supervisor or default_name(request))
     return workspace.status(session.id)

@@ -30,7 +30,7 @@ def create_app(
     workspace: Workspace, token: str | None = None, supervisor: str | None = None
 ) -> FastAPI:
     app = bare_app()
-    app.state.workspace = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
+    app.state.workspace = workspace
     app.state.supervisor, app.state.shared = supervisor, bool(token)
     app.middleware("http")(Guard(token))
     app.exception_handler(ImpactCycleError)(_explain)

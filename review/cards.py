@@ -1,18 +1,12 @@
 """A claim with all that a person needs to judge it."""
 
-import numpy as np
-
 from ..memory.claims import Claim, Evidence, Status
 from ..memory.dependencies import dependants
-from ..memory.geometry import Box
 from ..memory.kinds import Kind, kind_of
 from ..memory.questions import Question, question_for, statement
 from ..memory.record import Record
-from ..memory.sightings import sightings
-from ..memory.spot_check import SPOT_CHECK
 from ..memory.state import Memory
-
-MOST_VIEWS = 6
+from .looks import Look, looks_at
 
 
 class Subject(Record):
@@ -21,11 +15,6 @@ class Subject(Record):
     label_claim: str
     tag: str
     """What to write on its box."""
-
-
-class Look(Record):
-    frame: int
-    boxes: tuple[Box, ...]
 
 
 class Card(Record):
@@ -47,6 +36,8 @@ class Card(Record):
     """The claim that gets another value when this one is corrected."""
     harmless: tuple[str, ...]
     """The answers that leave the other questions about its subjects as they are."""
+    followed_up: tuple[str, ...]
+    """The answers after which a further question is asked about the same claim."""
 
 
 class Cards(Record):
@@ -63,33 +54,15 @@ def card_for(memory: Memory, claim: Claim) -> Card:
         statement=statement(memory, claim),
         question=question,
         subjects=tuple(_subject(memory, claim, key) for key in memory.subjects_of(claim)),
-        looks=_looks(memory, claim, question),
+        looks=looks_at(memory, claim, question),
         evidence=tuple(evidence),
         dependants=dependants(memory, claim.id),
         informed=claim.locked or any(item.support is not None for item in evidence),
-        spot_check=claim.status == "escalated" and claim.reason == SPOT_CHECK,
+        spot_check=claim.sampled,
         corrects=corrected_through(memory, claim),
+        followed_up=("no",) if (claim.type, claim.status) == ("label", "escalated") else (),
         harmless=tuple(o for o in question.options if _is_harmless(memory, claim, o)),
     )
-
-
-def _looks(memory: Memory, claim: Claim, question: Question) -> tuple[Look, ...]:
-    """Spread over its frames. Only those are read, since a track may be an hour long."""
-    if claim.sightings or not question.boxes:
-        found = {seen.frame: seen.boxes for seen in sightings(memory, claim, MOST_VIEWS - 1)}
-    else:
-        tracks = [memory.entities[key] for key in memory.subjects_of(claim)]
-        given = min((t.boxes_between(question.start, question.end) for t in tracks), key=len)
-        places = np.linspace(0, len(given) - 1, min(MOST_VIEWS - 1, len(given)), dtype=int)
-        frames = {memory.footage.nearest_sample(given[at].frame) for at in places.tolist()}
-        found = {
-            frame: boxes
-            for frame in frames
-            if question.start <= frame <= question.end
-            and len(boxes := tuple(filter(None, (t.box_at(frame) for t in tracks)))) == len(tracks)
-        }
-    found[question.frame] = question.boxes
-    return tuple(Look(frame=frame, boxes=found[frame]) for frame in sorted(found))
 
 
 def label_claim_of(memory: Memory, claim: Claim) -> str | None:
@@ -99,13 +72,18 @@ def label_claim_of(memory: Memory, claim: Claim) -> str | None:
 
 def corrected_through(memory: Memory, claim: Claim) -> str | None:
     """Of a thing that is there but is something else, the label is corrected."""
-    return claim.id if memory.allowed_values(claim) else label_claim_of(memory, claim)
+    return (
+        claim.id
+        if memory.allowed_values(claim) and not claim.sightings
+        else label_claim_of(memory, claim)
+    )
 
 
 def _is_harmless(memory: Memory, claim: Claim, answer: str) -> bool:
     kind = kind_of(claim)
-    is_premise = kind.depth < Kind.depth
-    return not kind.repair(memory, claim, answer) and (answer == "yes" or not is_premise)
+    if kind.depth < Kind.depth:  # Other claims rest on it.
+        return answer == "yes" and claim.status != "rejected"
+    return not kind.repair(memory, claim, answer)
 
 
 def _subject(memory: Memory, claim: Claim, entity: str) -> Subject:

@@ -15,6 +15,7 @@ from ..memory.errors import InputError
 from ..memory.operations.base import require_frame
 from ..video.pictures import to_jpeg
 from ..video.reader import open_source
+from .loops import loop_of
 from .parameters import TheMemory, TheSession, TheWorkspace
 
 router = APIRouter(prefix="/api/sessions")
@@ -58,11 +59,28 @@ def frame(
     return Response(to_jpeg(copy.exact_frame(number)), media_type="image/jpeg", headers=KEPT)
 
 
+@router.get("/{session}/previews/{number}", response_class=Response)
+def preview(session: TheSession, memory: TheMemory, number: Annotated[int, Path(ge=0)]) -> Response:
+    """A JPEG of the nearest frame that the working copy holds, which is quicker to find."""
+    require_frame(memory, number)
+    picture = to_jpeg(session.working_copy().frame(number))
+    return Response(picture, media_type="image/jpeg", headers=KEPT)
+
+
+@router.get("/{session}/loop", response_class=Response)
+def loop(
+    session: TheSession, memory: TheMemory, claim: str, sighting: Annotated[int, Query(ge=0)]
+) -> Response:
+    """An animated WebP: a second or so of one of a claim's sightings, from close by."""
+    picture = loop_of(memory, session.working_copy(), memory.claims.named(claim), sighting)
+    return Response(picture, media_type="image/webp")
+
+
 @router.get("/{session}/export", response_class=Response)
 def export(session: TheSession, format: str = "json") -> Response:
     """One file, or a zip of several. `X-Left-Out` lists what the format cannot hold."""
     exported = session.export(format)
-    if len(exported.files) == 1:
+    if not exported.is_folder:
         ((name, content),) = exported.files.items()
     else:
         with ZipFile(buffer := BytesIO(), "w") as archive:

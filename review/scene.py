@@ -1,6 +1,6 @@
 """The whole memory, in the shape in which the page draws it."""
 
-from ..memory.claims import Claim, Status
+from ..memory.claims import Claim, Sighted, Status
 from ..memory.footage import Segment
 from ..memory.kinds import SightedKind, kind_of
 from ..memory.ontology import Ontology
@@ -45,6 +45,7 @@ class ClaimRow(Record):
     """The claim that gets another value when this one is corrected."""
     frames: Span | None
     """For a claim about only some frames of its subjects' tracks."""
+    sightings: tuple[Sighted, ...]
 
 
 class EntityRow(Record):
@@ -124,4 +125,5 @@ def _claim_row(memory: Memory, claim: Claim) -> ClaimRow:
         subjects=memory.subjects_of(claim),
         corrects=corrected_through(memory, claim),
         frames=memory.frames_of(claim) if isinstance(kind_of(claim), SightedKind) else None,
+        sightings=claim.sightings,
     )

@@ -74,10 +74,11 @@ def _on_other_frames(one: Entry, other: Entry) -> bool:
 
 def _frames_edited(entry: Entry) -> range:
     """Empty unless it is an edit of boxes."""
-    if entry["operation"] not in ("set_box", "remove_box"):
+    if entry["operation"] not in ("set_box", "remove_box", "set_boxes", "remove_boxes", "fill"):
         return range(0)
-    frame = entry["effects"][0]["after"]["frame"]
-    return range(frame, frame + 1)
+    edited = entry["effects"][0]["after"]
+    first, last = (edited.get(side, edited.get("frame")) for side in ("start", "end"))
+    return range(first, last + 1)
 
 
 def _touched(memory: Memory, operation: Operation, entry: Entry) -> set[tuple[str, str]]:

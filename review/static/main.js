@@ -1,84 +1,733 @@
-// The page's entry: which view the address names, and the keys that work in all of them.
-
-import { AllSessions } from "./all_sessions.js";
-import { askMemory } from "./asking.js";
-import { offerSpotCheck } from "./assurance.js";
-import { fill, h } from "./dom.js";
-import { chooseExport } from "./exporting.js";
-import { drawHeader, drawHeaderOfAll } from "./header.js";
-import { historyView } from "./history_view.js";
-import { listen, showKeys } from "./keys.js";
-import { memoryView } from "./memory_view.js";
-import { questionsView } from "./questions_view.js";
-import { Session } from "./session.js";
-import { sessionsView } from "./sessions_view.js";
-
-/** A view is made from a session, and is { element, keys(), update(), undo?(), close?() }. */
-const VIEWS = {
-  questions: { title: "Questions", key: "Q", open: questionsView },
-  memory: { title: "Memory", key: "W", open: memoryView },
-  history: { title: "History", key: "E", open: historyView },
-};
-
-/** `all` is there in place of `session` while the one queue of all sessions is shown. */
-let session, all, view, viewName;
-
-const undo = () => (view?.undo ? view.undo() : session.undo());
-const help = () => showKeys(bindings());
-
-function bindings() {
-  const everywhere = [{ keys: ["?"], help: "These keys", run: help }];
-  if (all) everywhere.unshift({ keys: ["U", "Ctrl Z"], help: "Undo", run: undo });
-  if (session?.film && session.overview) {
-    everywhere.unshift(
-      { keys: ["U", "Ctrl Z"], help: "Undo", run: undo },
-      ...Object.entries(VIEWS).map(([name, { title, key }]) => ({
-        keys: [key],
-        help: `Go to ${title}`,
-        run: () => (location.hash = session.link(name)),
-      })),
-      { keys: ["K"], help: "Ask the memory", run: () => askMemory(session) },
-      { keys: ["P"], help: "Errors left, and spot check", run: () => offerSpotCheck(session) },
-      { keys: ["D"], help: "Export", run: () => chooseExport(session) },
-    );
-  }
-  return [...(view?.keys() ?? []), ...everywhere];
-}
-
-function show(next) {
-  view?.close?.();
-  view = next;
-  const waiting = session?.trouble ? "" : session?.overview ? "Reading the video…" : "Opening…";
-  fill(document.getElementById("view"), view?.element ?? h("p", { class: "nothing" }, waiting));
-}
-
-function update() {
-  if (session && !view) {
-    const ready = session.film && session.overview;
-    if (ready) viewName ??= session.overview.status.state === "done" ? "memory" : "questions";
-    show(ready ? VIEWS[viewName].open(session) : null);
-  }
-  if (all) drawHeaderOfAll(all, { undo, help });
-  else drawHeader(session, { views: VIEWS, viewName, undo, help });
-  view?.update();
-}
-
-function route() {
-  const [, place, name] = location.hash.split("/").map(decodeURIComponent);
-  const [id, last] = [place === "questions" ? undefined : place, all?.current];
-  all?.close();
-  all = place === "questions" ? new AllSessions(update) : undefined;
-  if (session?.id !== id) {
-    session?.close();
-    session = id ? new Session(id, update) : undefined;
-    if (id && last?.id === id) session.focus = last.focus;
-  }
-  viewName = Object.hasOwn(VIEWS, name) ? name : undefined;
-  show(session ? null : all ? questionsView(all) : sessionsView());
-  update();
-}
-
-addEventListener("hashchange", route);
-addEventListener("beforeunload", (event) => (session ?? all)?.unsaved && event.preventDefault());
-listen(bindings);
-route();
+// Built from review/page. The libraries' licences are in licences.txt.
+var T,ir,Hn,Se,Un,Bt,sr,It,ar,Wn,zn,Ts,bt=Symbol.for("pv"),qt={},Vt=[],js=/^m(i|n|o|s|text|space)$/,lr=Array.isArray,Gn=Vt.slice,je=Object.assign;function Te(e){e&&e.parentNode&&e.remove()}function ur(e,t,n){
+var o,r,i,s={},a=arguments.length;for(i in t)i=="key"?o=t[i]:i=="ref"&&typeof e!="function"?r=t[i]:s[i]=t[i];return a>2&&(s.children=a>3?Gn.call(arguments,2):n),yt(e,s,o,r,null)}function yt(e,t,n,o,r){var i={type:e,props:t,key:n,ref:o,__k:null,__:null,__b:0,__e:null,__c:null,constructor:bt,__v:r||++ir,__i:-1,__u:0};return!r&&T.vnode&&T.vnode(i),i}function E(e){return e.children}function ze(e,t){this.props=e,this.context=t,this.__g=0}function $e(e,t){if(t!=null){for(var n;t<e.__k.length;t++)if((n=e.__k[t])&&n.__e)return n.__e;if(typeof e.type!=
+"function"||e.props.__P)return null}return e.__&&$e(e.__,e.__i+1)}function or(e){(8&e.__g||(e.__g|=8,Se.push(e),Bt++))&&Un==T.debounceRendering||((Un=T.debounceRendering)||queueMicrotask)(cr)}function cr(){
+try{for(var e,t,n,o,r,i,s,a=1;Se.length;)if(T.__k&&T.__k(),Se.length>a&&Se.sort(sr),e=Se.shift(),a=Se.length,e&&8&e.__g&&(r=e.__P)&&(o=(t=e.__v).__e,i=[],s=[],(n=je({constructor:bt},t)).__v=t.__v+1,T.
+vnode&&T.vnode(n),Kn(r,n,t,e.__n,r.namespaceURI,32&t.__u?[o]:null,i,o||$e(t),32&t.__u,s),n.__v=t.__v,n.__.__k[n.__i]=n,hr(i,n,s),t.__=t.__e=null,n.__e!=o))for(;(n=n.__)&&n.__c&&!n.props.__P;)n.__e=null,
+n.__k.some(function(u){return u&&(n.__e=u.__e)})}finally{(Bt=Se.length)&&(Un||queueMicrotask)(cr)}}function dr(e,t,n,o,r,i,s,a,u,c,d){var p,h,f,m,g,y,b,v=o.__k||Vt;for(lr(t)||(t=[t]),u=$s(n,t,v,u,y=t.
+length),p=0;p<y;p++)(f=n.__k[p])!=null&&(h=~f.__i&&v[f.__i]||qt,f.__i=p,b=Kn(e,f,h,r,i,s,a,u,c,d),m=f.__e,(h.ref!=f.ref||8&h.__u)&&(h.ref&&Yn(h.ref,null,f,h),f.ref&&d.push(f.ref,f.__c||m,f)),g=g||m,!(4&
+f.__u)||f.__v&&u&&u==h.__e&&typeof f.type=="function"?typeof f.type=="function"&&b!==void 0?u=b:m&&(u=m.nextSibling):u=pr(f,u,e,!h.__v),h.__&&(h.__=h.__e=null),f.__u&=-21);return n.__e=g,u}function $s(e,t,n,o,r){
+var i,s,a,u,c,d,p,h,f,m=n.length,g=m,y=0,b=0,v=e.__k=Array(r);for(i=0;i<r;i++)(s=t[i])!=null&&typeof s!="boolean"&&typeof s!="function"?(typeof s!="object"||s.constructor===String?s=v[i]=yt(null,s):lr(
+s)?s=v[i]=yt(E,{children:s}):s.constructor===bt&&s.__b?s=v[i]=yt(s.type,s.props,s.key,s.ref,s.__v):v[i]=s,u=i+y,s.__=e,s.__b=e.__b+1,a=null,~(c=s.__i=Ls(s,n,u,g))&&(g--,(a=n[c])&&(a.__u|=2)),a&&a.__v?
+(s.__u|=16,c==u-1?y--:c==u+1?y++:c!=u&&(c>u?y--:y++,b=1)):(~c||(r>m?y--:r<m&&y++),typeof s.type!="function"&&(s.__u|=4))):v[i]=null;if(b){for(d=[],p=[],i=0;i<r;i++)if((s=v[i])&&16&s.__u){for(y=0,h=d.length;y<
+h;)d[f=y+h>>1]<s.__i?y=f+1:h=f;d[y]=s.__i,p[i]=y+1}for(y=d.length;i--;)p[i]&&(p[i]==y?y--:v[i].__u|=4)}if(g)for(i=0;i<m;i++)!(a=n[i])||2&a.__u||(a.__e==o&&(o=$e(a)),Qn(a,a));return o}function pr(e,t,n,o){
+var r,i,s,a,u;if(typeof e.type=="function"){if(e.props.__P)return t;if(r=e.__k)for(i=0;i<r.length;i++)(s=r[i])&&(s.__=e,t=pr(s,t,n,!1));return t}for(t&&!t.parentNode&&(t=$e(e))&&!t.parentNode&&(t=null),
+a=e.__e,u=t;u&&u.nodeType==8;)u=u.nextSibling;for(a!=u&&(!o&&n.moveBefore&&a.parentNode?n.moveBefore(a,t):n.insertBefore(a,t||null)),t=a;(t=t&&t.nextSibling)&&t.nodeType==8&&!t.data.startsWith("$s");)
+;return t}function Ls(e,t,n,o){var r,i=e.key,s=e.type,a=t[n],u=a&&!(2&a.__u);if(a===null&&i==null||u&&i==a.key&&s==a.type)return n;if(o>(u?1:0)){for(r=n-1;r>=0;r--)if((a=t[r])&&!(2&a.__u)&&i==a.key&&s==a.type)return r;
+for(r=n+1;r<t.length;r++)if((a=t[r])&&!(2&a.__u)&&i==a.key&&s==a.type)return r}return-1}function rr(e,t,n){n==null&&(n=""),t[0]=="-"?e.setProperty(t,n):e[t]=n}function At(e,t,n,o,r){var i,s;if(t=="sty\
+le")if(typeof n=="string")e.style.cssText=n;else{if(typeof o=="string"&&(e.style.cssText=o=""),o)for(t in o)n&&t in n||rr(e.style,t);if(n)for(t in n)o&&n[t]===o[t]||rr(e.style,t,n[t])}else if(t[0]=="o"&&
+t[1]=="n")typeof n!="function"&&(n=null),(e.__e||(e.__e={}))[t]=n,n&&typeof o=="function"||(s=zn[t]||(zn[t]=Rs(t)),(e.__a||(e.__a={}))[t]=Wn,i=t!=(t=t.replace(ar,"$1")),(t=t.slice(2))[0]<"a"&&(t=t.toLowerCase()),
+n?e.addEventListener(t,s,i):e.removeEventListener(t,s,i));else{if(r=="http://www.w3.org/2000/svg")t=t.replace(/xlink(H|:h)/,"h").replace(/sName$/,"s");else if(t!="width"&&t!="height"&&t!="href"&&t!="l\
+ist"&&t!="form"&&t!="tabIndex"&&t!="download"&&t!="rowSpan"&&t!="colSpan"&&t!="role"&&t!="popover"&&t in e)try{return void(e[t]=n??"")}catch{}if(typeof n=="function")return;n==null||n===!1&&t[4]!="-"?
+e.removeAttribute(t):e.setAttribute(t,t=="popover"&&n==1?"":n)}}function Rs(e){return function(t){var n=this.__e;if(n){if(n=n[e],t[It]==null)t[It]=Wn++;else if(t[It]<this.__a[e])return;return n(T.event?
+T.event(t):t)}}}function Kn(e,t,n,o,r,i,s,a,u,c){var d,p,h,f,m,g,y,b,v,_,w,S,R,K,O,q,$,P,j=t.type;if(t.constructor!==bt)return null;128&n.__u&&(u=32&n.__u,d=n.__c.__z)&&(t.__u|=u,p=i=[],d.nodeType==8?
+a=Ft(d,i):i.push(d),a=i[0]||a),(d=T.__b)&&d(t);e:if(typeof j=="function"){h=s.length;try{if(b=t.props,v=(d=j.prototype)&&d.render,_=(d=j.contextType)&&o[d.__c],w=d?_?_.props.value:d.__:o,(f=n.__c)?(t.
+__c=f,2&f.__g&&(f.__g|=1)):(v?t.__c=f=new j(b,w):(t.__c=f=new ze(b,w),f.constructor=j,f.render=Is),_&&_.sub(f),f.state||(f.state={}),f.__n=o,f.__g|=8,f.__h=[],f.__k=[]),v&&(f.__s||(f.__s=f.state),j.getDerivedStateFromProps&&
+(f.__s==f.state&&(f.__s=je({},f.__s)),je(f.__s,j.getDerivedStateFromProps(b,f.__s)))),m=f.props,g=f.state,f.__v=t,n.__c){if(b!==m&&v&&!j.getDerivedStateFromProps&&f.componentWillReceiveProps&&f.componentWillReceiveProps(
+b,w),t.__v==n.__v&&!(8&f.__g)||!(4&f.__g)&&f.shouldComponentUpdate&&f.shouldComponentUpdate(b,f.__s,w)===!1){t.__v!=n.__v&&(f.props=b,f.state=f.__s,f.__g&=-9),t.__e=n.__e,t.__k=n.__k,t.__k.some(function(F){
+F&&(F.__=t)}),Vt.push.apply(f.__h,f.__k),f.__k=[],f.__h.length&&s.push(f),a=$e(n);break e}f.componentWillUpdate&&f.componentWillUpdate(b,f.__s,w),v&&f.componentDidUpdate&&f.__h.push(function(){f.componentDidUpdate(
+m,g,y)})}else v&&!j.getDerivedStateFromProps&&f.componentWillMount&&f.componentWillMount(),v&&f.componentDidMount&&f.__h.push(f.componentDidMount);f.context=w,f.props=b,f.__P=e,f.__g&=-5,S=T.__r,R=v?1:
+25;do f.__g&=-9,S&&S(t),d=f.render(f.props,f.state=f.__s,f.context);while(8&f.__g&&--R);v&&(Vt.push.apply(f.__h,f.__k),f.__k=[]),f.state=f.__s,f.getChildContext&&(o=je({},o,f.getChildContext())),v&&n.
+__c&&f.getSnapshotBeforeUpdate&&(y=f.getSnapshotBeforeUpdate(m,g)),K=d&&d.type===E&&d.key==null?d.props.children:d,b.__P&&(d=a,r=(e=b.__P).namespaceURI,u=i=null,n.props&&n.props.__P!=e&&(n.__k.some(function(F){
+F&&Qn(F,F)}),n.__k=null),a=n.__k&&$e(n,0)),a=dr(e,K,t,n,o,r,i,s,a,u,c),b.__P&&(t.__e=null,a=d),t.__u&=-161,p&&p.some(Te),f.__h.length&&s.push(f),1&f.__g&&(f.__g&=-4)}catch(F){if(s.length=h,t.__v=null,
+u||i)if(F&&F.then){if(t.__u|=128|u,i){for(~($=i.indexOf(a||void 0))||($=i.length);(P=i[$-1])&&P.nodeType==8;)$--;for(;$<i.length;$++)if(P=i[$])if(i[$]=null,O){if(P==q)break}else{if(P.nodeType!=8)break;
+P.data.startsWith("$s")&&(q=Ft(O=P))}}if(!O){for(;a&&a.nodeType==8&&a.nextSibling;)a=a.nextSibling;O=a}(d=Ft(O=t.__c.__z||(t.__c.__z=O)))?(t.__e=O,a=d):t.__e=a,a=a&&a.nextSibling}else i&&i.some(Te);else
+t.__e=n.__e;t.__k||(t.__k=n.__k||[]),t.__k.some(function(N){N&&(N.__=t)}),F&&F.then||fr(t),(d=n.__c)&&d.__v!=t&&((t.__c=d).__v=t),T.__e(F,t,n)}}else a=t.__e=As(n.__e,t,n,o,r,i,s,u,c,e);return(d=T.diffed)&&
+d(t),a}function Ft(e,t){if(e&&e.nodeType==8&&e.data.startsWith("$s"))for(var n=1;e=e.nextSibling;){if(e.nodeType==8){if(e.data.startsWith("$s"))n++;else if(e.data.startsWith("/$s")&&!--n)return e}t&&t.
+push(e)}}function fr(e){e&&(e.__c&&(e.__c.__g|=4),e.__k&&e.__k.some(fr))}function hr(e,t,n){for(var o=0;o<n.length;)Yn(n[o++],n[o++],n[o++]);T.__c&&T.__c(t,e),e.some(function(r){try{e=r.__h,r.__h=[],e.
+some(function(i){i.call(r)})}catch(i){T.__e(i,r.__v)}})}function As(e,t,n,o,r,i,s,a,u,c){var d,p,h,f,m,g,y,b,v=n.props||qt,_=t.props,w=t.type;if(w=="svg"?r="http://www.w3.org/2000/svg":w=="math"?r="ht\
+tp://www.w3.org/1998/Math/MathML":r||(r="http://www.w3.org/1999/xhtml"),i){for(d=0;d<i.length;d++)if((m=i[d])&&(w?m.localName==w:m.nodeType==3)){e=m,i[d]=null;break}}if(!e){if(b=c.ownerDocument||document,
+!w)return b.createTextNode(_);e=b.createElementNS(r,w,_.is?_:c),a&&(T.__m&&T.__m(t,i),a=!1),i=null}if(w){if(c=w=="template"&&e.content||e,i=w=="textarea"&&_.defaultValue!=null?null:i&&Gn.call(c.childNodes),
+!a&&i)for(v={},d=0;d<e.attributes.length;d++)v[(m=e.attributes[d]).name]=m.value;for(d in v)m=v[d],d=="dangerouslySetInnerHTML"?h=m:d=="children"||d in _||d=="value"&&"defaultValue"in _||d=="checked"&&
+"defaultChecked"in _||At(e,d,null,m,r);for(d in _)m=_[d],d=="children"?f=m:d=="dangerouslySetInnerHTML"?p=m:d=="value"?g=m:d=="checked"?y=m:a&&typeof m!="function"||v[d]===m||At(e,d,m,v[d],r);p?(a||h&&
+(p.__html==h.__html||p.__html==e.innerHTML)||(e.innerHTML=p.__html),t.__k=[]):(h&&(e.textContent=""),(w=="foreignObject"||r=="http://www.w3.org/1998/Math/MathML"&&js.test(w))&&(r="http://www.w3.org/19\
+99/xhtml"),dr(c,f,t,n,o,r,i,s,i?i[0]:n.__k&&$e(n,0),a,u),i&&i.some(Te)),a&&w!="textarea"||(d="value",w=="progress"&&g==null?e.removeAttribute(d):g==null||g===e[d]&&(w!="progress"||g)||At(e,d,g,v[d],r),
+d="checked",y!=null&&y!=e[d]&&At(e,d,y,v[d],r))}else v===_||a&&e.data==_||(e.data=_);return e}function Yn(e,t,n,o){try{typeof e=="function"?t?t.__x=e(t)||1:o&&(o=o.__c||o.__e)&&(t=o.__x)&&(o.__x=null,
+typeof t=="function"?t():e(null)):e.current=t}catch(r){T.__e(r,n)}}function Qn(e,t,n){var o,r,i,s;if(T.unmount&&T.unmount(e),!(o=e.ref)||o.current&&o.current!=e.__e||Yn(o,null,t,e),o=e.__c){if(o.componentWillUnmount)
+try{o.componentWillUnmount()}catch(a){T.__e(a,t)}o.__P=o.__n=null}if(o=e.__k)for(s=0;s<o.length;s++)o[s]&&Qn(o[s],t,typeof e.type!="function"||n&&!e.props.__P);n||((o=e.__c)&&(o=o.__z)&&(r=Ft(o,i=[]))&&
+(o==e.__e&&i.some(Te),Te(r),Te(o)),Te(e.__e)),e.__e=e.__c=e.__=null}function Is(e,t,n){return this.constructor(e,n)}function wt(e,t){var n,o,r,i;T.__&&T.__(e,t),t.nodeType==9&&(t=t.documentElement),o=
+(n=e&&32&e.__u)?null:t.__k,t.__k=yt(E,{children:[e]}),r=[],i=[],Kn(t,t.__k,o||qt,qt,t.namespaceURI,o?null:t.firstChild?Gn.call(t.childNodes):null,r,o?o.__e:t.firstChild,n,i),hr(r,t.__k,i),t.__k.props.
+children=null}T={__e:function(e,t,n,o){for(var r,i,s;t=t.__;)if((r=t.__c)&&(t=r.__v)&&!(1&r.__g)){r.__g|=4;try{if((s=(i=r.constructor)&&i.getDerivedStateFromError)&&r.setState(i.getDerivedStateFromError(e)),r.componentDidCatch&&
+(r.componentDidCatch(e,o||{}),s=1),s&&8&r.__g)return void(r.__g|=2)}catch(a){e=a}}throw Bt=0,e}},ir=0,Hn=function(e){return e!=null&&e.constructor===bt},ze.prototype.setState=function(e,t){var n=this.
+__s;n&&n!=this.state||(n=this.__s=je({},this.state)),typeof e=="function"&&(e=e(je({},n),this.props)),e&&(je(n,e),this.__v&&(t&&this.__k.push(t),or(this)))},ze.prototype.forceUpdate=function(e){this.__v&&
+(this.__g|=4,e&&this.__h.push(e),or(this))},ze.prototype.render=E,Se=[],Bt=0,sr=function(e,t){return e.__v.__b-t.__v.__b},It=Symbol(),ar=/(PointerCapture)$|Capture$/i,Wn=0,zn={},Ts=0;var xr,Oe,mr,Fs=Object.is,Jn=0,kr=[],Dt=[],X=T,gr=X.__r,vr=X.diffed,yr=X.__c,br=X.unmount;function Xn(e){var t=xr++;X.__h&&X.__h(Oe,t,Jn||e),Jn=0;var n=Oe.__H||(Oe.__H={__:[],__h:[]});return n.__[t]||
+(n.__[t]={})}function Er(e,t){var n=Xn(3);!X.__s&&eo(n.__H,t)&&(n.__P=!0,n.__=e,n.u=t,Oe.__H.__h.push(n))}function A(e,t){var n=Xn(4);!X.__s&&eo(n.__H,t)&&(n.__P=!1,n.__=e,n.u=t,Oe.__h.push(n))}function Y(e){return Jn=
+5,oe(function(){return{current:e}},[])}function oe(e,t){var n=Xn(7);return eo(n.__H,t)&&(n.__=e(),n.__H=t),n.__}function Sr(e){for(var t,n=[],o=function(){try{_t(t)}catch(r){e?X.__e(r,{__:(t=t.__P)&&t.__v}):(t.__c=function(){throw r},n.push(t))}};t=Dt.shift();)o();Dt=n}function Bs(){var e;do for(Sr(1);e=kr.shift();){
+var t=e.__H;if(e.__P&&t)try{t.__h.some(_t),t.__h.some(Zn),t.__h=[]}catch(n){t.__h=[],X.__e(n,e.__v)}}while(Dt.length)}X.__k=Sr,X.__r=function(e){gr&&gr(e);var t=e.__c,n=t.__H;n&&(Oe==t?t.__h=[]:(n.__h.
+some(_t),n.__h.some(Zn)),n.__h=[],n.__.some(function(o){o.__N&&(o.__=o.__N),o.u=o.__N=void 0})),Oe=t,xr=0},X.diffed=function(e){vr&&vr(e);var t=e.__c;t&&t.__H&&(t.__H.__h.length&&_r(kr.push(t)),t.__H.
+__.some(function(n){n.u&&(n.__H=n.u)})),Oe=null},X.__c=function(e,t){t.some(function(n){try{n.__h.some(_t),n.__h=n.__h.filter(function(o){return!o.__||Zn(o)})}catch(o){n.__h=[function(){throw o}]}}),yr&&
+yr(e,t)},X.unmount=function(e){br&&br(e);var t,n,o=e.__c;o&&o.__H&&(o.__H.__.some(function(r){try{if(r.__P&&r.__c){if(n===void 0){for(n=e.__;n&&(!n.__c||!n.__c.__P);)n=n.__;n=n&&n.__c}r.__P=n,_r(Dt.push(
+r))}else _t(r)}catch(i){t=i}}),o.__H=void 0,t&&X.__e(t,o.__v))};var wr=typeof requestAnimationFrame=="function";function qs(e){var t=function(){clearTimeout(n),wr&&cancelAnimationFrame(o),setTimeout(e)},
+n=setTimeout(t,35),o=wr&&requestAnimationFrame(t)}function _r(e){e!=1&&mr==X.requestAnimationFrame||((mr=X.requestAnimationFrame)||qs)(Bs)}function _t(e){var t=e.__c;typeof t=="function"&&(e.__c=void 0,
+t())}function Zn(e){e.__c=e.__()}function eo(e,t){return!e||e.length!=t.length||t.some(function(n,o){return!Fs(n,e[o])})}var Vs=Symbol.for("preact-signals");function Wt(){if(ye>1)ye--;else{var e,t=!1;for((function(){var r=zt;for(zt=void 0;r!==void 0;){var i=r.S;if(i.v===r.v)for(var s=i.t;s!==void 0;s=s.x)s.i===r.i&&(s.i=
+i.i);r=r.o}})();kt!==void 0;){var n=kt;for(kt=void 0,Ut++;n!==void 0;){var o=n.u;if(n.u=void 0,n.f&=-3,!(8&n.f)&&Pr(n))try{n.c()}catch(r){t||(e=r,t=!0)}n=o}}if(Ut=0,ye--,t)throw e}}function G(e){if(ye>
+0)return e();to=++Ds,ye++;try{return e()}finally{Wt()}}var xt,U=void 0;function be(e){var t=U,n=xt;U=void 0,xt=void 0;try{return e()}finally{U=t,xt=n}}var kt=void 0,ye=0,Ut=0,Ds=0,to=0,zt=void 0,Ht=0;
+function Or(e){if(U!==void 0){var t=e.n;if(t===void 0||t.t!==U)return t={i:0,S:e,p:U.s,n:void 0,t:U,e:void 0,x:void 0,r:t},U.s!==void 0&&(U.s.n=t),U.s=t,e.n=t,32&U.f&&e.S(t),t;if(t.i===-1)return t.i=0,
+t.n!==void 0&&(t.n.p=t.p,t.p!==void 0&&(t.p.n=t.n),t.p=U.s,t.n=void 0,U.s.n=t,U.s=t),t}}function Q(e,t){this.v=e,this.i=0,this.n=void 0,this.t=void 0,this.l=0,this.W=t?.watched,this.Z=t?.unwatched,this.
+name=t?.name}Q.prototype.brand=Vs;Q.prototype.h=function(){return!0};Q.prototype.S=function(e){var t=this,n=this.t;n!==e&&e.e===void 0&&(e.x=n,this.t=e,n!==void 0?n.e=e:be(function(){var o;(o=t.W)==null||
+o.call(t)}))};Q.prototype.U=function(e){var t=this;if(this.t!==void 0){var n=e.e,o=e.x;n!==void 0&&(n.x=o,e.e=void 0),o!==void 0&&(o.e=n,e.x=void 0),e===this.t&&(this.t=o,o===void 0&&be(function(){var r;
+(r=t.Z)==null||r.call(t)}))}};Q.prototype.subscribe=function(e){var t=this;return re(function(){var n=t.value;be(function(){return e(n)})},{name:"sub"})};Q.prototype.valueOf=function(){return this.value};
+Q.prototype.toString=function(){return this.value+""};Q.prototype.toJSON=function(){return this.value};Q.prototype.peek=function(){var e=this;return be(function(){return e.value})};Object.defineProperty(
+Q.prototype,"value",{get:function(){var e=Or(this);return e!==void 0&&(e.i=this.i),this.v},set:function(e){if(e!==this.v){if(Ut>100)throw new Error("Cycle detected");(function(n){ye!==0&&Ut===0&&n.l!==
+to&&(n.l=to,zt={S:n,v:n.v,i:n.i,o:zt})})(this),this.v=e,this.i++,Ht++,ye++;try{for(var t=this.t;t!==void 0;t=t.x)t.t.N()}finally{Wt()}}}});function k(e,t){return new Q(e,t)}function Pr(e){for(var t=e.
+s;t!==void 0;t=t.n)if(t.S.i!==t.i||!t.S.h()||t.S.i!==t.i)return!0;return!1}function Cr(e){for(var t=e.s;t!==void 0;t=t.n){var n=t.S.n;if(n!==void 0&&(t.r=n),t.S.n=t,t.i=-1,t.n===void 0){e.s=t;break}}}
+function Mr(e){for(var t=e.s,n=void 0;t!==void 0;){var o=t.p;t.i===-1?(t.S.U(t),o!==void 0&&(o.n=t.n),t.n!==void 0&&(t.n.p=o)):n=t,t.S.n=t.r,t.r!==void 0&&(t.r=void 0),t=o}e.s=n}function Le(e,t){Q.call(
+this,void 0,t),this.x=e,this.s=void 0,this.g=Ht-1,this.f=4}Le.prototype=new Q;Le.prototype.h=function(){if(this.f&=-3,1&this.f)return!1;if((36&this.f)==32||(this.f&=-5,this.g===Ht))return!0;if(this.g=
+Ht,this.f|=1,this.i>0&&!Pr(this))return this.f&=-2,!0;var e=U;try{Cr(this),U=this;var t=this.x();(16&this.f||this.v!==t||this.i===0)&&(this.v=t,this.f&=-17,this.i++)}catch(n){this.v=n,this.f|=16,this.
+i++}return U=e,Mr(this),this.f&=-2,!0};Le.prototype.S=function(e){if(this.t===void 0){this.f|=36;for(var t=this.s;t!==void 0;t=t.n)t.S.S(t)}Q.prototype.S.call(this,e)};Le.prototype.U=function(e){if(this.
+t!==void 0&&(Q.prototype.U.call(this,e),this.t===void 0)){this.f&=-33;for(var t=this.s;t!==void 0;t=t.n)t.S.U(t)}};Le.prototype.N=function(){if(!(2&this.f)){this.f|=6;for(var e=this.t;e!==void 0;e=e.x)
+e.t.N()}};Object.defineProperty(Le.prototype,"value",{get:function(){if(1&this.f)throw new Error("Cycle detected");var e=Or(this);if(this.h(),e!==void 0&&(e.i=this.i),16&this.f)throw this.v;return this.
+v}});function J(e,t){return new Le(e,t)}function Nr(e){var t=e.j;if(e.j=void 0,typeof t=="function"){ye++;var n=U;U=void 0;try{t()}catch(o){throw e.x=void 0,e.f&=-2,e.f|=8,no(e),o}finally{U=n,Wt()}}}function no(e){
+for(var t=e.s;t!==void 0;t=t.n)t.S.U(t);e.s=void 0,Nr(e)}function Us(e){if(U!==this)throw new Error("Out-of-order effect");Mr(this),U=e,this.f&=-2;try{8&this.f&&no(this)}finally{Wt()}}function He(e,t){
+this.x=e,this.j=void 0,this.s=void 0,this.u=void 0,this.f=32,this.name=t?.name,xt&&xt.push(this)}He.prototype.c=function(){var e=this.S();try{if(8&this.f||this.x===void 0)return;var t=this.x();typeof t==
+"function"&&(this.j=t)}finally{e()}};He.prototype.S=function(){if(1&this.f)throw new Error("Cycle detected");this.f|=1,this.f&=-9,Nr(this),Cr(this),ye++;var e=U;return U=this,Us.bind(this,e)};He.prototype.
+N=function(){2&this.f||(this.f|=2,this.u=kt,kt=this)};He.prototype.d=function(){this.x=void 0,this.f|=8,1&this.f||no(this)};He.prototype.dispose=function(){this.d()};function re(e,t){var n=new He(e,t);
+try{n.c()}catch(r){throw n.d(),r}var o=n.d.bind(n);return o[Symbol.dispose]=o,o}var oo,St,Gt,Hs=typeof window<"u"&&!!window.__PREACT_SIGNALS_DEVTOOLS__,Tr=[],jr=[];re(function(){oo=this.N})();function Re(e,t){T[e]=t.bind(null,T[e]||function(){})}function Et(e){if(Gt){var t=Gt;Gt=
+void 0,t()}Gt=e&&e.S()}function $r(e){var t=this,n=e.data,o=I(n);o.name="ReactiveDom",o.value=n;var r=oe(function(){for(var a=t,u=t.__v;u=u.__;)if(u.__c){u.__c.__$f|=4;break}var c=J(function(){var f=o.
+value.value;return f===0?0:f===!0?"":f||""}),d=J(function(){return!Array.isArray(c.value)&&!Hn(c.value)}),p=re(function(){if(this.N=Lr,d.value){var f=c.value;a.__v&&a.__v.__e&&a.__v.__e.nodeType===3&&
+(a.__v.__e.data=f)}}),h=t.__$u.d;return t.__$u.d=function(){p(),h.call(this)},[d,c]},[]),i=r[0],s=r[1];return i.value?s.peek():s.value}$r.displayName="ReactiveTextNode";Object.defineProperties(Q.prototype,
+{constructor:{configurable:!0,value:ur(E,null).constructor},type:{configurable:!0,value:$r},props:{configurable:!0,get:function(){var e=this;return{data:{get value(){return e.value}}}}},__b:{configurable:!0,
+value:1}});Re("__b",function(e,t){if(Et(),St=void 0,typeof t.type=="string"){var n,o=t.props;for(var r in o)if(r!=="children"){var i=o[r];i instanceof Q&&(n||(t.__np=n={}),n[r]=i,o[r]=i.peek())}}e(t)});
+Re("__r",function(e,t){if(e(t),t.type!==E){Et();var n,o=t.__c;o&&(o.__$f&=-2,(n=o.__$u)===void 0&&(o.__$u=n=(function(r,i){var s;return re(function(){s=this},{name:i}),s.c=r,s})((function(r){return function(){
+var i;Hs&&((i=this.y)==null||i.call(this)),r.__$f|=1,r.setState({})}})(o),typeof t.type=="function"?t.type.displayName||t.type.name:""))),St=o,Et(n)}});Re("__e",function(e,t,n,o){Et(),St=void 0,e(t,n,
+o)});Re("diffed",function(e,t){Et(),St=void 0;var n;if(typeof t.type=="string"&&(n=t.__e)){var o=t.__np,r=t.props,i=n.U;if(i)for(var s in i){var a=i[s];a===void 0||o&&s in o||(a.d(),i[s]=void 0)}if(o){
+i||(i={},n.U=i);for(var u in o){var c=i[u],d=o[u];c===void 0?(c=Ws(n,u,d,r),i[u]=c):c.o(d,r)}}}e(t)});function Ws(e,t,n,o){var r=t in e&&e.ownerSVGElement===void 0,i=k(n);return{o:function(s,a){i.value=
+s,o=a},d:re(function(){this.N=Lr;var s=i.value.value;o[t]!==s&&(o[t]=s,r?e[t]=s:s!=null&&(s!==!1||t[4]==="-")?e.setAttribute(t,s):e.removeAttribute(t))})}}Re("unmount",function(e,t){if(typeof t.type==
+"string"){var n=t.__e;if(n){var o=n.U;if(o){n.U=void 0;for(var r in o){var i=o[r];i&&i.d()}}}var s=t.__np;if(s){var a=t.props;for(var u in s)a[u]=s[u]}t.__np=void 0}else{var c=t.__c;if(c){c.__$f|=8;var d=c.
+__$u;d&&(c.__$u=void 0,d.d());var p=c.__$m;if(p){c.__$m=void 0;for(var h;h=p.pop();)h[Symbol.dispose]&&h[Symbol.dispose]()}}}e(t)});Re("__k",function(e){return be(e)});Re("__h",function(e,t,n,o){o<3&&
+(t.__$f|=2),e(t,n,o)});ze.prototype.shouldComponentUpdate=function(e,t){if(this.__R)return!0;var n=this.__$u,o=n&&n.s!==void 0;for(var r in t)return!0;if(this.__f||typeof this.u=="boolean"&&this.u===!0){
+var i=2&this.__$f;if(!(o||i||4&this.__$f)||1&this.__$f)return!0}else if(!(o||4&this.__$f)||3&this.__$f)return!0;for(var s in e)if(s!=="__source"&&e[s]!==this.props[s])return!0;for(var a in this.props)
+if(!(a in e))return!0;return!1};function I(e,t){return oe(function(){return k(e,t)},[])}var Gs=typeof requestAnimationFrame>"u"?setTimeout:function(e){var t=function(){clearTimeout(n),cancelAnimationFrame(o),e()},n=setTimeout(t,35),o=requestAnimationFrame(t)},Ks=function(e){queueMicrotask(
+function(){queueMicrotask(e)})};function Ys(){G(function(){for(var e;e=Tr.shift();)oo.call(e)})}function Qs(){Tr.push(this)===1&&(T.requestAnimationFrame||Gs)(Ys)}function Js(){G(function(){for(var e;e=
+jr.shift();)oo.call(e)})}function Lr(){jr.push(this)===1&&(T.requestAnimationFrame||Ks)(Js)}function Rr(e,t){var n=Y(e);n.current=e;var o=St;Er(function(){return re(function(){if(this.N=Qs,!(o&&8&o.__$f))
+return n.current()},t)},[])}var Pe=class extends Error{constructor(n,o){super(n);this.status=o}status},ee=e=>e instanceof Error?e.message:`${e}`;function ro(e,t){let n=new URLSearchParams,o=e.slice(1);for(let[r,i]of Object.entries(
+t))if(e.includes(`{${r}}`))o=o.replace(`{${r}}`,encodeURIComponent(i));else for(let s of[i??[]].flat())n.append(r,s);return n.size?`${o}?${n}`:o}var he=(e,t)=>ro(e,t);async function We(e,t){let n=await fetch(
+e,t).catch(()=>{throw new Pe("the server does not answer")});if(n.ok)return n;let{detail:o}=await n.json().catch(()=>({}));throw new Pe(o??`the server failed (${n.status})`,n.status)}async function D(e,t){
+return(await We(ro(e,t))).json()}async function we(e,t,n,o){let i={...o,method:"POST",headers:{"Content-Type":"application/json"},body:JSON.stringify(n)};return(await We(ro(e,t),i)).json()}var Zs=150,Xs=2,ea=2e3,Ae=new Map,io=new Set,Ge=new Map,so=new Set;function ao(e){let t=Ae.get(e)??k({});return Ae.delete(e),Ae.set(e,t),t}var uo=e=>ao(e).value,Kt=e=>[...io].flatMap(t=>!e||t.need===e?
+t.urls:[]);function ta(){let e=new Set([...Kt(),...Ge.keys()]);for(let[t,n]of Ae){if(Ae.size<=Zs)return;e.has(t)||(URL.revokeObjectURL(n.peek().src??""),Ae.delete(t))}}async function Ar(e,t){Ge.set(e,
+t);try{let n=new Image;n.src=URL.createObjectURL(await(await We(e)).blob()),await n.decode(),ao(e).value={src:n.src}}catch(n){ao(e).value={failure:ee(n)},so.add(e),setTimeout(()=>so.delete(e)&&lo(),ea)}
+Ge.delete(e),ta(),lo()}function lo(){let e=o=>!Ae.get(o)?.peek().src&&!Ge.has(o)&&!so.has(o),t=()=>[...Ge.values()].filter(o=>o==="now").length;for(let o of Kt("now"))e(o)&&t()<Xs&&Ar(o,"now");let n=[
+...Kt("next"),...Kt("later")].find(e);n&&!Ge.size&&Ar(n,"next")}function Ke(e,t){A(()=>{let n={urls:e,need:t};return io.add(n),queueMicrotask(lo),()=>{io.delete(n)}},[e.join(),t])}function Ie(e,t="now"){
+return Ke([e],t),uo(e)}var na=Symbol.for("pv"),oa=0;function l(e,t,n,o,r,i){t||(t={});var s,a,u=t;if("ref"in u&&typeof e!="function")for(a in u={},t)a=="ref"?s=t[a]:u[a]=t[a];var c={type:e,props:u,key:n,ref:s,__k:null,__:null,__b:0,__e:null,__c:null,constructor:na,
+__v:--oa,__i:-1,__u:0};return(r||i)&&(c.__source=r,c.__self=i),T.vnode&&T.vnode(c),c}function x({label:e,run:t,hotkey:n,kind:o,...r}){return l("button",{type:t?"button":"submit",class:o,onClick:()=>t?.(),"aria-label":e,"aria-keyshortcuts":n,...r,children:[n&&l("kbd",{children:n}),l("s\
+pan",{children:e})]})}function te(e,t,n=""){return new Promise(o=>{let r=document.body.appendChild(document.createElement("dialog")),i=s=>{o(s),r.close(),wt(null,r),r.remove()};Object.assign(r,{className:n,ariaLabel:e}),r.
+addEventListener("close",()=>i()),r.addEventListener("mousedown",s=>s.target===r&&i()),wt(l("div",{children:[l("h2",{children:e}),t(i)]}),r),r.showModal(),r.querySelector("input")?.select()})}function Yt(e){
+let{action:t,cancel:n,run:o}=e;return l("footer",{children:[l(x,{label:"Cancel",hotkey:"Esc",run:n}),l(x,{label:t,hotkey:"\u21B5",kind:"primary",autofocus:!!o,run:o})]})}var Qt=(e,t,n)=>te(e,o=>l(E,{children:[
+l("p",{children:t}),l(Yt,{action:n,cancel:o,run:()=>o(!0)})]}));function Ye(e,t,n){return te(e,o=>l("form",{onSubmit:r=>{r.preventDefault(),o([...r.currentTarget.querySelectorAll("input")].map(i=>i.value))},
+children:[t.map(({label:r,value:i,...s},a)=>{let u={id:`field-${a}`,required:!0,defaultValue:i,...s};return l("label",{for:u.id,children:[r,typeof i=="number"?l("input",{type:"number",...u}):l("input",
+{...u})]},r)}),l(Yt,{action:n,cancel:o})]}))}var ra={ArrowLeft:"\u2190",ArrowRight:"\u2192",ArrowUp:"\u2191",ArrowDown:"\u2193"," ":"Space",Escape:"Esc"},co=new Set;function L(e,t="view"){let n=Y({level:t,bindings:e}).current;n.bindings=e,A(()=>(co.
+add(n),()=>{co.delete(n)}),[n])}function Ir(){let e=n=>[...co].flatMap(o=>o.level===n?o.bindings():[]),t=e("mode");return[...t.length?t:e("view"),...e("shell")]}function ia(e){let t=!e.shiftKey&&/^Digit(\d)$/.
+exec(e.code)?.[1],n=ra[e.key]??(e.key.length===1?e.key.toUpperCase():e.key);return e.getModifierState("AltGraph")?n:e.altKey?null:e.ctrlKey||e.metaKey?e.shiftKey?null:`Ctrl ${n}`:e.shiftKey&&e.key.startsWith(
+"Arrow")?`Shift ${n}`:t||n}document.addEventListener("keydown",e=>{let{target:t}=e;if(!(t instanceof HTMLElement)||!t.isConnected||e.defaultPrevented||t.closest("dialog")||document.querySelector("dial\
+og[open]"))return;if(t.matches("input, select, textarea")){(e.key==="Escape"||e.key==="Enter")&&t.blur();return}if(t.matches("button, a, summary")&&[" ","Enter"].includes(e.key))return;let n=ia(e),o=n&&
+Ir().find(({keys:r})=>r.includes(n));o&&(e.preventDefault(),(o.repeats||!e.repeat)&&o.run(n))});document.addEventListener("click",({detail:e,target:t})=>{e&&t instanceof Element&&t.closest("button, a")?.
+blur()});function po(){let e=n=>n.length>4?[`${n[0]}\u2013${n.at(-1)}`]:n,t=Ir().map(({help:n,keys:o})=>l("li",{children:[l("span",{children:n}),e(o).map(r=>l("kbd",{children:r},r))]},n));te("Keys",()=>l(
+"ul",{children:t}),"keys")}function Jt(e,t){function n(o){let r=[...document.querySelectorAll(t)],i=r.findIndex(s=>s.contains(document.activeElement));r[Math.max(i+(o==="\u2193"?1:-1),0)]?.focus()}return{
+keys:["\u2191","\u2193"],help:e,run:n,repeats:!0}}var Qe={escalated:"question",unverified:"unverified",accepted:"accepted",rejected:"rejected"},sa={exist:"existence",attr:"attribute",rel:"relation"},Je=e=>sa[e]??Z(e),Zt=e=>Object.keys(e),Z=e=>e.replaceAll(
+"_"," "),C=e=>e.charAt(0).toUpperCase()+e.slice(1),fo=e=>C(Z(e)),Fe=e=>e.by_person?e.actor:fo(e.actor),Ze=(e,t=0)=>`${(e*100).toFixed(t)}%`,H=(e,t)=>`${e.toLocaleString()} ${t}${e===1?"":"s"}`,Ce=(e,t)=>e===
+t?`frame ${e}`:`frames ${e} to ${t}`,Ot=({statement:e,about:t})=>e.startsWith(`${t} `)?e:C(e);function me(e){let t=Math.round(e*10);return`${Math.floor(t/600)}:${(t%600/10).toFixed(1).padStart(4,"0")}`}
+var Be=e=>new Date(e).toLocaleString([],{dateStyle:"medium",timeStyle:"short"}),B=(...e)=>e.filter(Boolean).join(" ");var aa={1:["agrees","for"],0:["cannot tell","neither"],"-1":["disagrees","against"]},ho=4;function ge({title:e,children:t}){return l("section",{children:[l("h3",{children:e}),t]})}function qe({of:e}){
+return l("span",{class:B("badge",e.status,e.locked&&"locked"),title:e.locked?"Locked: no agent can change it":void 0,children:e.checking?"checking":Qe[e.status]})}function Xt({status:e}){let t=["accep\
+ted","rejected","escalated","unverified"],n=i=>e.claims[i]??0,o=t.reduce((i,s)=>i+n(s),0),r=t.map(i=>`${n(i)} ${Qe[i]}`).join(", ");return l("span",{class:"progress",title:r,children:[l("span",{role:"\
+img","aria-label":r,children:t.map(i=>l("i",{class:i,style:{flex:n(i)}},i))}),(n("accepted")+n("rejected")).toLocaleString()," of ",o.toLocaleString()," settled"]})}function la({item:e,value:t}){let[n,
+o]=e.valid?aa[e.verdict]:["failed","neither"],r=e.source==="model"||e.reason.includes(e.source);return l("p",{children:[l("span",{class:`verdict ${o}`,children:n}),l("span",{children:[!r&&`${C(e.source)}\
+: `,e.reason,e.value!==t&&` (about \u201C${e.value}\u201D)`]})]})}function en({card:{evidence:e,claim:t}}){return l(ge,{title:"What the agents say",children:[!e.length&&l("p",{class:"muted",children:t.
+due?"They are checking it.":"None has looked."}),l("ul",{class:"verdicts",children:[...Map.groupBy(e,n=>n.role)].map(([n,o])=>l("li",{children:[l("strong",{children:fo(n)}),o.map(r=>l(la,{item:r,value:t.
+value},r))]},n))})]})}function Fr({steps:e}){let t=e.filter(n=>n.by_person||n.actor!=="memory_constructor");return l("ol",{class:"steps",children:t.map(n=>{let o=n.lines.filter(a=>a.text!==n.summary),
+r=n.by_person?o.filter(a=>a.operation==="schedule"):o,i=n.by_person?n.counts.schedule:mo(n),s=r.length>ho?(i??0)-ho:0;return l("li",{class:B(n.by_person&&"by-person"),children:[l("strong",{children:Fe(
+n)})," ",n.summary,r.slice(0,ho).map(a=>l("small",{children:C(a.text)},a.text)),s>0&&l("small",{children:["and ",H(s,"other")]})]},n.revision)})})}var mo=e=>Object.values(e.counts).reduce((t,n)=>t+n,0);function Xe(e){let t=!0;return(async()=>{for(let n=!0;t;n=!1)(n||!document.hidden)&&await e(),await new Promise(o=>setTimeout(o,1e3))})(),()=>{t=!1}}function pe(e){let t=Promise.resolve(),n=!1,o=()=>(n=
+!1,e());return()=>(n||(t=t.then(o,o)),n=!0,t)}function et(){let e=Y(null),t=I({width:1,height:1});return A(()=>{let n=e.current;if(!n)return;let o=()=>{t.value={width:n.clientWidth||1,height:n.clientHeight||1}},r=new ResizeObserver(o);return r.observe(
+n),o(),()=>r.disconnect()},[t]),[e,t.value]}function ie(e,t,n=!1){let o=I({}),r=Y(e);r.current=e;let i=oe(()=>pe(async()=>{try{o.value={value:await r.current()}}catch(s){o.value={value:o.value.value,failure:ee(
+s)}}}),[o]);return A(()=>n?Xe(i):void i(),t),{...o.value,again:i}}function tt(e){let t=oe(()=>be(e),[]);return A(()=>()=>t.close(),[t]),t}var Ve=k(!0);function Br(){Ve.value=!Ve.value}function tn(){L(()=>[{keys:["H"],help:"Hide or show the marks",run:Br}]);let e=Ve.value?"Hide marks":"Show marks";return l(x,{label:e,hotkey:"H",kind:"qui\
+et",run:Br})}var V=(e,t,n)=>Math.max(Math.min(e,n),t);function Pt(e,t,n){let[o,r]=[0,e.length];for(;o<r;){let i=o+r>>1;n(e[i])<=t?o=i+1:r=i}return o-1}var qr=(e,t)=>Array.from({length:t+1-e},(n,o)=>e+o);var ua=96,go=18,rn=([e,t,n,o])=>`${e} ${t} ${n-e} ${o-t}`,on=([e,t,n,o])=>({x:e,y:t,width:n-e,height:o-t}),vo=([e,t,n,o])=>(n-e)*(o-t);function yo(e,t){let{width:n,height:o}=on(e);return{region:e,unit:Math.
+max(n/t.width,o/t.height)}}function sn(e,t,n,o=.3){if(!t.length)return e.whole;let r=m=>t.map(g=>g[m]),[i,s]=[Math.min(...r(0)),Math.min(...r(1))],[a,u]=[Math.max(...r(2)),Math.max(...r(3))],c=Math.max(
+Math.max((a-i)/n,u-s)*(1+o),ua),[d,p]=[Math.min(c*n,e.width),Math.min(c,e.height)],h=V((i+a-d)/2,0,e.width-d),f=V((s+u-p)/2,0,e.height-p);return[h,f,h+d,f+p]}var nn=document.createElement("canvas").getContext(
+"2d");function an(e){return nn?(nn.font.startsWith("600")||(nn.font=`600 12px ${getComputedStyle(document.body).fontFamily}`),nn.measureText(e).width):e.length*7}function ln(e){let{film:t,frame:n,preview:o}=e,
+{src:r}=Ie((o?t.preview:t.picture)(n),o?"later":"now");return r?l("image",{href:r,"data-frame":n,...on(t.whole),preserveAspectRatio:"none"}):null}function ae({box:e,view:t,tone:n,tag:o,below:r,children:i,
+...s}){let{region:a,unit:u}=t,c=o?an(o)+10:0,d=V(e[0]-u,a[0],a[2]-c*u),p=V(r?e[3]:e[1]-go*u,a[1],a[3]-go*u);return l("g",{class:B("mark",n),...s,children:[l("rect",{class:"halo",...on(e)}),l("rect",{class:"\
+outline",...on(e)}),o&&l("g",{class:"tag",transform:`translate(${d} ${p}) scale(${u})`,children:[l("rect",{width:c,height:go,rx:3}),l("text",{x:5,y:13,children:o})]}),i]})}function _e({film:e,frame:t,
+name:n,kind:o,closeUp:r=[],marks:i,children:s}){let[a,u]=et(),{src:c,failure:d}=Ie(e.picture(t)),p=yo(sn(e,r,u.width/u.height),u);return l("div",{class:B("screen",o),ref:a,children:[l("svg",{viewBox:rn(
+p.region),role:"img","aria-label":n,children:[l(ln,{film:e,frame:t}),c&&Ve.value&&i(p)]}),!c&&l(bo,{frame:t,failure:d}),s]})}function bo({frame:e,failure:t}){return l("p",{class:B("veil",t&&"failed"),
+children:t?`Frame ${e} did not load: ${t}. Trying again\u2026`:`Loading frame ${e}\u2026`})}function un({film:e,frame:t,boxes:n}){let o=rn(sn(e,n,1.3333333333333333,.15));return l("svg",{class:"thumbn\
+ail",viewBox:o,preserveAspectRatio:"xMidYMid slice","aria-hidden":"true",children:l(ln,{film:e,frame:t,preview:!0})})}var ca=[..."123456789"];function De({card:e,queue:t,yes:n="Yes",no:o="No",numbered:r,children:i}){let s=u=>t.answer({name:C(u),value:()=>u}),a=u=>t.answer({name:u,value:c=>r?.(c).find(d=>d.hotkey===u)?.
+value});return L(()=>[{keys:["Y"],help:n,run:()=>s("yes")},{keys:["N"],help:o,run:()=>s("no")},{keys:ca,help:"Another of the answers",run:a},{keys:["S"],help:"Skip",run:()=>t.skip()}]),l("div",{class:"\
+answers",children:[l(x,{label:n,hotkey:"Y",kind:"yes",run:()=>s("yes")}),l(x,{label:o,hotkey:"N",kind:"no",run:()=>s("no")}),r?.(e).map(({hotkey:u,label:c})=>l(x,{label:c,hotkey:u,run:()=>a(u)},u)),i,
+l("span",{class:"spacer"}),l(x,{label:"Skip",hotkey:"S",kind:"quiet",run:()=>t.skip()})]})}var nt="questions",da=350,cn=new Map,pa=0,Ct=location.hash,wo=!1,xe=k(_o());function fa(e){try{return decodeURIComponent(e)}catch{return e}}function _o(){let[e="",t]=location.hash.split("?"),[,n="",o=""]=e.
+split("/").map(fa);return t!==void 0&&cn.set(n,new URLSearchParams(t)),Ct=location.hash,{owner:n,view:o,visit:++pa}}function Mt(e){let t=cn.get(e)??new URLSearchParams;return cn.set(e,t),t}function Nt(){
+if(wo||location.hash!==Ct)return;let{owner:e,view:t}=xe.peek(),n=Mt(e),o=ke(e,t)+(n.size?`?${n}`:"");o!==Ct&&(history.replaceState(null,"",o),Ct=location.hash,wo=!0,setTimeout(()=>{wo=!1,Nt()},da))}var ke=(e,t="")=>`\
+#/${encodeURIComponent(e)}${t&&`/${encodeURIComponent(t)}`}`,fe=(e,t)=>Mt(e).get(t),Vr=(e,t)=>Mt(e).getAll(t);function ne(e,t){let n=Mt(e);for(let[o,r]of Object.entries(t)){n.delete(o);for(let i of[r??
+[]].flat())n.append(o,`${i}`)}Nt()}function ha(){location.hash!==Ct&&(xe.value=_o(),Nt())}function se(e,t=""){history.pushState(null,"",ke(e,t)),xe.value=_o(),Nt()}function Dr(e,t){cn.set(e,Mt(xe.peek().
+owner)),xe.value={...xe.peek(),owner:e,view:t},Nt()}addEventListener("hashchange",ha);var xo=({boxes:e,suggested:t})=>t?[...e,t]:e;function dn({film:e,looks:t,question:n}){let o=I(t.findIndex(({frame:u})=>u===n.frame)),r=V(o.value,0,t.length-1),i=u=>{o.value=V(u,0,t.length-1)},s=u=>i(r+
+(u==="\u2192"?1:-1));L(()=>[{keys:["\u2190","\u2192"],help:"Other frames",run:s}]);let a=t.length>1&&l(E,{children:[t.map((u,c)=>l("button",{type:"button",title:`Frame ${u.frame}`,"aria-pressed":c===r,
+onClick:()=>i(c),children:[l(un,{film:e,frame:u.frame,boxes:xo(u)}),l("span",{children:me(e.timeOf(u.frame))})]},u.frame)),l("span",{class:"muted",children:[l("kbd",{children:"\u2190"}),l("kbd",{children:"\
+\u2192"})]})]});return[t[r]??{...n,suggested:null},a]}function ot({card:e,frame:t,looks:n,children:o}){function r(){ne(e.session,{claim:e.claim.id,frame:t}),se(e.session,"memory")}return L(()=>[{keys:[
+"W"],help:"Fix it in Memory",run:r}]),l("div",{class:"looks",children:[n,l("span",{class:"spacer"}),o,l(tn,{}),l(x,{label:"Fix in Memory",hotkey:"W",kind:"quiet",run:r})]})}var Ur=1.5;function pn(e,t){let n=I(!1),o=()=>{n.value=!1},r=()=>{n.value=!n.value&&!e.still};L(()=>[{keys:["Space"],help:"Play the moment",run:r}]);let[i,[s,a]]=[e.timeOf(t),e.shotAround(t)],u=Math.max(
+i-Ur,e.timeOf(s)),c=Math.min(i+Ur,e.timeOf(a));return{video:n.value&&l("video",{src:`${e.video}#t=${u},${c}`,muted:!0,playsInline:!0,autoplay:!0,onPause:o,onError:o}),button:!e.still&&l(x,{label:n.value?
+"Stop":"Play",hotkey:"Space",kind:"quiet",run:r})}}function zr({card:e,queue:t}){let n=e.looks.some(({suggested:o})=>o);return l(E,{children:[l(Wr,{card:e}),l(De,{card:e,queue:t,yes:"Yes, it fits",no:n?"No, take the suggested":"No, remove these boxes"})]})}
+function Hr({card:e,queue:t}){return l(E,{children:[l(Wr,{card:e}),l(De,{card:e,queue:t,yes:"Yes, add it"})]})}function ma({session:e,subjects:t,revision:n},o){return Object.entries(ie(()=>D("/api/ses\
+sions/{session}/boxes",{session:e,start:o}),[o,n]).value?.tracks??{}).filter(([i])=>!t.some(({id:s})=>s===i)).flatMap(([,i])=>i.filter(([s])=>s===o).map(([,s])=>s))}function Wr({card:e}){let{film:t}=e,
+[n,o]=dn(e),{frame:r,boxes:i,suggested:s}=n,[a,u]=[pn(t,r),ma(e,r)],c=[{name:"Given",tone:"role-0",box:i[0]},{name:"Suggested",tone:"role-1",box:s}].flatMap(({box:p,...h})=>p?[{box:p,...h}]:[]),d=(p,h)=>f=>l(
+E,{children:[u.map(m=>l(ae,{box:m,view:f,tone:"unverified guessed faint"},m.join())),p.map(({name:m,tone:g,box:y},b)=>l(ae,{box:y,view:f,tone:g,tag:h?m:null,below:b>0},m))]});return l(E,{children:[l("\
+div",{class:"stage","data-crops":c.length,style:{"--shape":t.width/t.height},children:[l(_e,{film:t,frame:r,kind:"frame",name:"The frame",marks:d(c,!0),children:[a.video,l("span",{children:["Frame ",r]})]}),
+c.map(p=>l(_e,{film:t,frame:r,kind:"crop",name:`${p.name} box`,closeUp:xo(n),marks:d([p],!1),children:l("span",{class:p.tone,children:p.name})},p.name))]}),l(ot,{card:e,frame:r,looks:o,children:a.button})]})}var ga={saved:4e3,agents:4e3,held:4e3,failed:1e4},Tt=k([]);function Gr(e){Tt.value=Tt.value.filter(t=>t!==e)}function W(e,t="saved"){let n={text:e,kind:t};Tt.value=[...Tt.peek().filter(o=>o.kind!==t),
+n],setTimeout(()=>Gr(n),ga[t])}var rt=e=>W(ee(e),"failed");function Kr(){return l("div",{id:"toasts","aria-live":"polite",children:Tt.value.map(e=>l("div",{class:`toast ${e.kind}`,role:e.kind==="faile\
+d"?"alert":void 0,onPointerDown:()=>Gr(e),children:C(e.text)},e.kind))})}var va=500,it=k(JSON.parse(sessionStorage.getItem("edits")??"[]"));it.subscribe(e=>sessionStorage.setItem("edits",JSON.stringify(e)));var le={latest:e=>it.value.findLast(t=>!e||t.session===e),add(e,{revision:t,
+summary:n}){it.value=[...it.value.slice(-va),{session:e,revision:t,summary:n}]},forget(e,t){it.value=it.value.filter(n=>n.session!==e||n.revision<t)}};var ue=k(localStorage.getItem("supervisor")??""),fn=sessionStorage.getItem("tab")??crypto.getRandomValues(new Uint32Array(3)).join();sessionStorage.setItem("tab",fn);async function Eo(e=ue.value){let t={
+label:"Name in the log",value:e,maxLength:100,pattern:".*\\S.*"},[n]=await Ye("Who is reviewing?",[t],"Save")??[];n&&(ue.value=n.trim(),localStorage.setItem("supervisor",ue.value))}var ko;async function ya(){
+let e=await D("/api/reviewer",{});e.certain?ue.value=e.name:await Eo(e.name)}async function hn(){return ue.value||(ko??=ya().finally(()=>{ko=void 0}),await ko),ue.value}var ba=100,Yr="	",Me=k(0),gn=k(0),So=Promise.resolve(),wa=0;function Oo(e){Me.value+=1;let t=So.then(e).finally(()=>{Me.value-=1});return So=t.catch(()=>{}),t}var Ne=()=>So,Ee=e=>e.startsWith(Yr),mn=class{constructor(t){
+this.session=t}session;pending=k([]);own=k([]);#e=k(new Map);realId=t=>this.#e.value.get(t)??t;after(t){return this.pending.value.filter(o=>o.revision>t).map(({edit:o,adds:r,revision:i})=>({revision:i,
+...this.#t({edit:o,adds:r})}))}#t(t){let n=(o,r)=>typeof r=="string"?this.realId(r):r;return JSON.parse(JSON.stringify(t),n)}submit(t,n){let o=this.#n(t),r=Oo(()=>this.#o(o,n));return{adds:o.adds,saving:r}}sendNow(t,n){
+return this.#o(this.#n(t),n)}#n(t){let n=()=>`${Yr}${++wa}`,o={claim:n(),about:n(),labelClaim:n()},r={edit:t,revision:1/0,adds:o};return this.pending.value=[...this.pending.value.slice(-ba),r],r}async#o(t,n){
+try{let o=await this.#r(this.#t(t.edit),n);return this.#i(t,o),o}catch(o){gn.value+=1,this.pending.value=this.pending.value.filter(i=>i!==t);let r=t.edit.op==="answer"&&o instanceof Pe&&o.status===409;
+return W(`${r?"Settled meanwhile, so not":"Not"} saved: ${ee(o)}.`,"failed"),null}}async#r(t,n){if(Object.values(t).flat().some(a=>typeof a=="string"&&Ee(a)))throw new Error("what it changes could not\
+ be added");let r=await hn();if(!r)throw new Error("an edit needs your name for the log");let i={revision:n,own:this.own.value.filter(a=>a>n)},{session:s}=this;return we("/api/sessions/{session}/edits",
+{session:s},{edit:t,seen:i,supervisor:r})}#i(t,{step:n,undone:o,about:r,label_claim:i}){let{adds:s}=t,a=new Map(this.#e.value);n.claim&&a.set(s.claim,n.claim),r&&a.set(s.about,r),i&&a.set(s.labelClaim,
+i);let u={...t,revision:n.revision};G(()=>{this.#e.value=a,this.pending.value=this.pending.value.map(c=>c===t?u:c),this.own.value=[...this.own.value,n.revision],o?le.forget(this.session,o.revision):le.
+add(this.session,n)})}};addEventListener("beforeunload",e=>Me.value&&e.preventDefault());var Qr=.01;function Jr(e,t){let{width:n,height:o,frames:r,samples:i,times:s,segments:a,clock:u}=t,c=r-1;function d(h,f,m){let g=Pt(u,h,_=>_[f]),y=V(g,0,u.length-2),[b,v]=[u[y],u[y+1]];return b&&v?b[m]+
+(v[m]-b[m])*(h-b[f])/(v[f]-b[f]):0}let p=h=>Math.max(Pt(i,h,Number),0);return{...t,last:c,still:r===1,whole:[0,0,n,o],video:he("/api/sessions/{session}/video",{session:e}),picture:h=>he("/api/sessions\
+/{session}/frames/{number}",{session:e,number:h,exact:!0}),preview:h=>he("/api/sessions/{session}/previews/{number}",{session:e,number:h}),timeOf:h=>d(h,0,1),frameAt:h=>d(h,1,0),playedAt:h=>i[Math.max(
+Pt(s,h+Qr,Number),0)]??0,playTime:h=>(s[p(h)]??0)+1.5*Qr,step(h,f=0){return t.why_not_exact?i[V(p(h)+f,0,i.length-1)]??0:V(Math.round(h)+f,0,c)},shotAround(h){let f=a[Pt(a,h,({start:g})=>g)]?.shot,m=a.
+filter(g=>g.shot===f);return[m[0]?.start??0,m.at(-1)?.end??c]}}}var _a=8,xa=60,Po=class{constructor(t){this.id=t;this.outbox=new mn(t)}id;overview=k(null);setting=k(null);recent=k([]);trouble=k(null);missing=k(!1);stopped=k(!1);outbox;revision=J(()=>Math.max(this.
+overview.value?.status.revision??0,this.outbox.own.value.at(-1)??0));refresh=pe(async()=>{try{await this.#e(),this.trouble.value=null,this.missing.value=!1}catch(t){this.trouble.value=ee(t),this.missing.
+value=t instanceof Pe&&t.status===404}});async#e(){let t=this.id,n=this.overview.value,o=await D("/api/sessions/{session}",{session:t}),{revision:r}=o.status,i={session:t,limit:_a,decisions_only:!0},[
+s,a]=await Promise.all([r>0&&!this.setting.value&&D("/api/sessions/{session}/setting",{session:t}),r!==n?.status.revision&&D("/api/sessions/{session}/history",i)]);G(()=>{s&&(this.setting.value={...s,
+film:Jr(t,s.film)}),a&&(this.recent.value=a),JSON.stringify(o)!==JSON.stringify(n)&&(this.overview.value=o),this.stopped.value=[o,n??o].every(c=>c.status.state==="failed")});let u=a&&n&&a.find(c=>!c.by_person);
+u&&u.revision>n.status.revision&&this.outbox.own.value.length&&W(`Checked again: ${u.summary}`,"agents")}async resume(){await we("/api/sessions/{session}/resume",{session:this.id,supervisor:ue.value},
+void 0),await this.refresh()}},st=new Map;function at(e){let t=st.get(e)??new Po(e);st.delete(e),st.set(e,t);let[n]=st.keys();return n&&st.size>xa&&st.delete(n),t}var yn=k(0);function Zr(e,t){return e.refresh(),t&&W(t.undone?`Took back: ${t.undone.summary}`:t.step.summary),t}function ce(e,t,n){let{adds:o,saving:r}=e.outbox.submit(t,n);return{adds:o,saving:r.then(
+i=>Zr(e,i))}}async function bn(e){let t=gn.value;yn.value+=1;try{return await Oo(async()=>t===gn.value?ka(e):null)}finally{yn.value-=1}}async function ka(e){let t=e?.id??le.latest()?.session;if(!t)return vn(
+"Nothing was answered here yet, so there is nothing to undo.");let n=at(t);await n.refresh();let o=n.overview.value;if(n.missing.value&&le.forget(t,0),!o||n.trouble.value)return vn(`Not undone: ${n.trouble.
+value}.`,"failed");let[r,i]=[o.undo,le.latest(t)];if(i&&i.revision>(r?.revision??0))return le.forget(t,i.revision),vn(`Somebody has undone it already: you ${i.summary}.`);if(!r)return vn("There is not\
+hing to undo.");let s=await Ea(n,r,i);if(!s)return null;let a=Zr(n,await n.outbox.sendNow(s,o.status.revision));return a&&{session:t,claim:a.undone?.claim??null}}function vn(e,t){return W(e,t),null}async function Ea(e,t,n){
+let o={op:"undo"};if(n?.revision===t.revision)return o;let r=n&&{op:"take_back",revision:n.revision};if(r&&e.outbox.own.value.includes(t.revision))return r;let i=t.actor===ue.value?`${t.actor}, but no\
+t from this tab`:t.actor;return te(n?"Undo which edit?":"Undo an edit made elsewhere?",s=>l(E,{children:[l("p",{children:["The last edit is by ",i,": ",t.summary,"."]}),n&&l("p",{children:["Before tha\
+t, you ",n.summary,"."]}),l("footer",{children:[l(x,{label:"Cancel",hotkey:"Esc",run:()=>s()}),r&&l(x,{label:"Undo theirs",run:()=>s(o)}),l(x,{label:r?"Undo mine":"Undo",hotkey:"\u21B5",kind:"primary",
+autofocus:!0,run:()=>s(r??o)})]})]}))}var Xr=3;function lt({items:e,height:t,reveal:n,nothing:o,children:r}){let[i,s]=et(),a=I(0);A(()=>{let[p,h]=[i.current,n*t];!p||n<0||(h<p.scrollTop||h+t>p.scrollTop+p.clientHeight)&&(p.scrollTop=h-p.clientHeight/
+3)},[n,t,i]);let u=Math.min(a.value,e.length*t-s.height),c=Math.max(Math.floor(u/t)-Xr,0),d=e.slice(c,c+s.height/t+2*Xr+1);return l("div",{class:"long-list",ref:i,onScroll:p=>{a.value=p.currentTarget.
+scrollTop},children:[l("div",{class:"rows",style:{height:`${e.length*t}px`},children:d.map((p,h)=>r(p,{top:`${(c+h)*t}px`,height:`${t}px`},c+h))}),!e.length&&l("p",{class:"nothing",children:o})]})}var Sa=32,Oa=58,ut=e=>te(e.title,t=>l(Ca,{...e,finish:t}),"picker"),wn=e=>Z(e).normalize().toLowerCase().trim().split(/\s+/).join(" ");function Pa(e,t,n){let o=wn(t);if(!o)return e;let r=({label:u,words:c=[],
+related:d=[]})=>{if(wn(u)===o)return 0;if(c.map(wn).includes(o))return 1;let p=[u,...c,...d].map(wn).join(`
+`).indexOf(o);return p<0?1/0:2+p},s=e.map(u=>({option:u,rank:r(u)})).filter(({rank:u})=>u<1/0).sort((u,c)=>u.rank-c.rank),a=s.map(({option:u})=>u);return!n||s[0]?.rank===0?a:a.toSpliced(s[0]?.rank===1?
+1:0,0,n(t.trim()))}function Ca({title:e,options:t,unlisted:n,finish:o}){let[r,i,s]=[I(""),I(0),I(!1)],a=ie(async()=>t,[]),u=Array.isArray(t)?t:a.value,c=u?Pa(u,r.value,n):[],d=V(i.value,0,c.length-1);
+A(()=>{!s.value||!(u||a.failure)||(s.value=!1,c[d]&&o(c[d].value))});function p(m){let g=c.slice(d).find(y=>u?.includes(y));if(m.key==="ArrowDown")i.value=(u?d:i.value)+1;else if(m.key==="ArrowUp")i.value=
+Math.max(d-1,0);else if(m.key==="Enter"&&!m.isComposing)s.value=!0;else if(m.key==="Tab"&&g)[r.value,i.value]=[g.label,0];else return;m.preventDefault()}let h=u?.some(m=>m.picture)?Oa:Sa,f=a.failure?`${C(
+a.failure)}.`:"One moment\u2026";return l(E,{children:[l("input",{role:"combobox","aria-controls":"options","aria-expanded":!0,"aria-label":e,"aria-activedescendant":`option-${d}`,placeholder:"Type to\
+ search; Tab completes",autocomplete:"off",maxLength:200,readOnly:s.value,value:r.value,onInput:m=>{[r.value,i.value]=[m.currentTarget.value,0]},onKeyDown:p}),l("div",{class:"options",role:"listbox",id:"\
+options",children:l(lt,{items:c,height:h,reveal:d,nothing:u?"Nothing matches.":f,children:(m,g,y)=>l("div",{role:"option",tabIndex:-1,id:`option-${y}`,class:"row",style:g,"aria-selected":y===d,onClick:()=>o(
+m.value),onKeyDown:p,children:[m.picture?.(),l("span",{title:m.label,children:m.label}),l("small",{children:m.hint})]},y)})})]})}async function ct(e,t){return(await D("/api/sessions/{session}/values",{session:e.id,...t})).map(({value:o,synonyms:r,related:i})=>({value:{value:o,new:!1},label:Z(o),hint:r.join(", "),words:r,related:i}))}
+var dt=(e,t)=>ut({title:e,options:t,unlisted:n=>({value:{value:n,new:!0},label:`\u201C${n}\u201D`,hint:"add to the ontology"})});function Ma({type:e,about:t,name:n}){return n?`The ${Z(n)} of ${t}`:e===
+"rel"?"Which relation is it?":`What is ${Ee(t)?"it":t}?`}async function _n(e,t,n){let r=(Ee(t)?Ne():Promise.resolve()).then(()=>ct(e,{claim:e.outbox.realId(t)})),i=await dt(Ma(n),r);return i&&{op:"rew\
+rite",claim:t,...i}}var Na=({question:e})=>e.options.filter(t=>t!=="yes"&&t!=="no").slice(0,9).map((t,n)=>({hotkey:`${n+1}`,label:Z(t),value:t}));function ei({card:e,queue:t}){let{film:n,subjects:o,claim:r,corrects:i}=e,
+[{frame:s,boxes:a},u]=dn(e),c=pn(n,s);async function d(){if(!i||!t.take("Other"))return;let m=await _n(e.owner,i,r);m&&(i===r.id?t.decide(e,m):t.expectChange(ce(e.owner,m,e.revision).saving))}L(()=>[{
+keys:["O"],help:"Any other value",run:d}]);let p=m=>g=>o.map(({id:y,tag:b},v)=>{let _=a[v],w={tone:`role-${v}`,tag:m?b:null,below:v>0};return _&&l(ae,{box:_,view:g,...w},y)}),h={film:n,frame:s},f=r.status===
+"rejected"?"Leave it without a label":"No";return l(E,{children:[l("div",{class:"stage",style:{"--shape":n.width/n.height},children:[l(_e,{...h,kind:"frame",name:"The frame",marks:p(!0),children:[c.video,
+!a.length&&l("span",{children:"No box was given for this."})]}),a.length>0&&l(_e,{...h,kind:"crop",name:"A closer look",closeUp:a,marks:p(!1)})]}),l(ot,{card:e,frame:s,looks:u,children:c.button}),l(De,
+{card:e,queue:t,no:f,numbered:Na,children:i&&l(x,{label:i===r.id?"Other\u2026":"It is something else\u2026",hotkey:"O",run:d})})]})}var ti=({subjects:e},{entity:t})=>e.find(({id:n})=>n===t)?.tag??"object",Ta=e=>e.question.sightings.slice(1).map((t,n)=>({hotkey:`${n+1}`,label:ti(e,t),value:n?`${n+1}`:"yes"}));function ni({card:e,queue:t}){
+let{sightings:n,frame:o}=e.question,r=n.length>2;return l(E,{children:[l("div",{class:"line-up",style:{"--shape":e.film.width/e.film.height},children:n.map((i,s)=>l(ja,{card:e,seen:i,place:s},`${i.entity}\
+ ${i.frame}`))}),l(ot,{card:e,frame:o}),l(De,{card:e,queue:t,yes:r?"Yes, it is 1":"Yes, the same",no:r?"None of them":"No, another",numbered:Ta})]})}function ja({card:e,seen:t,place:n}){let o={session:e.
+session,claim:e.claim.id,sighting:n},r=Ie(he("/api/sessions/{session}/loop",o),"next"),[i,s]=[ti(e,t),`role-${Math.min(n,1)}`],a={film:e.film,frame:t.frame,marks:u=>l(ae,{box:t.box,view:u,tone:s})};return l(
+"figure",{class:s,children:[l("figcaption",{children:[n>0&&l("kbd",{children:n}),l("b",{children:i}),l("small",{children:["frame ",t.frame]})]}),l(_e,{...a,kind:"loop",name:`${i}, from close by`,closeUp:[
+t.box],children:r.src&&l("img",{src:r.src,alt:`${i} in motion`})}),l(_e,{...a,kind:"frame",name:`Frame ${t.frame}`})]})}var $a=200,xn=({film:e,question:t})=>[t.frame,...t.sightings.map(({frame:n})=>n)].map(e.picture),ft=class{constructor(t){this.only=t;this.#a=t?.id??nt;let n=i=>t?`${t.id}/${i}`:i,o=i=>t?i.slice(t.id.length+
+1):i,r=fe(this.#a,"question");this.#n=r&&n(r),this.skipped.value=Vr(this.#a,"skip").map(n),addEventListener("pagehide",Co),this.#l=[Xe(()=>Promise.all([this.#s(),!t&&this.current.value?.owner.refresh()])),
+re(()=>ne(this.#a,{skip:this.skipped.value.map(o)})),re(()=>{let i=this.current.value?.key;this.counts.value&&ne(this.#a,{question:i&&o(i)})}),re(()=>this.#c())]}only;cards=k([]);current=J(()=>this.cards.
+value[0]);counts=k(null);trouble=k(null);notice=k(null);held=k(null);undoing=k(0);skipped=k([]);#e=[];#t=[];#n;#o;#r=!1;#i=!1;#a;#l;close(){this.#i=!0;for(let t of this.#l)t();removeEventListener("pag\
+ehide",Co),this.#s().then(Co)}take(t){let n=this.current.value;if(this.undoing.value)pt(t,"the undo is still on its way");else if(this.held.value)pt(t,`${this.held.value.reply.name} is still held`);else if(this.
+notice.value)pt(t,this.notice.value.text),this.goOn();else{if(n)return n;this.counts.value?.left!==0&&pt(t,"no question is on screen yet")}}answer(t){let o=this.undoing.value&&!this.held.value&&this.#t.
+at(-1)||this.take(t.name)?.key;o&&(this.held.value={reply:t,key:o})}#c(){let[t,n]=[this.held.value,this.current.value];if(!t||this.undoing.value)return;let o=n?.key===t.key&&!this.notice.value,r=o?xn(
+n).map(uo):[],i=r.some(({failure:a})=>a);if(!i&&r.some(({src:a})=>!a))return;if(this.held.value=null,!o)return pt(t.reply.name,"its question is not the one on screen");if(i)return pt(t.reply.name,"the\
+ frame did not load");let s=t.reply.value(n);s&&this.decide(n,{op:"answer",question:n.question.id,value:s})}async decide(t,n){let o=n.op==="answer"?n.value:"",r={card:t,outdates:!t.harmless.includes(o),
+saved:!1},i=t.followed_up.includes(o);this.#r||=i,this.#e.push(r),this.#t.push(t.key),G(()=>{this.current.value?.key===t.key&&(this.notice.value=null),this.cards.value=i?[]:this.cards.value.filter(c=>this.#u(
+c)),this.skipped.value=this.skipped.value.filter(c=>c!==t.key);let u=this.counts.value;u&&(this.counts.value={...u,left:u.left-1})});let{saving:s}=t.owner.outbox.submit(n,t.revision);this.#s();let a=await s;
+r.saved=!0,i&&([this.#r,this.#n]=[!1,a&&t.key]),a||(this.#t=this.#t.filter(u=>u!==t.key),this.#d(r)),await Promise.all([this.#s(),t.owner.refresh()])}#u({key:t,session:n,subjects:o}){return!this.#e.some(
+({card:r,outdates:i})=>{let s=o.some(({id:a})=>r.subjects.some(u=>u.id===a));return r.key===t||i&&r.session===n&&s})}#d(t){this.#e=this.#e.filter(o=>o!==t);let n=this.cards.value.slice(this.notice.value?.
+settled?1:0);G(()=>{this.cards.value=[t.card,...n.filter(({key:o})=>o!==t.card.key)],this.notice.value={text:"your answer to this question was not saved",settled:!1}})}async expectChange(t){let n=this.
+current.value?.key;this.#o=n,await t,await this.#s(),this.#o===n&&(this.#o=void 0)}goOn(){G(()=>{this.notice.value?.settled&&(this.cards.value=this.cards.value.slice(1)),this.notice.value=null}),this.#s()}skip(){
+let t=this.take("Skip");if(!t)return;let n=this.skipped.value.filter(o=>o!==t.key);G(()=>{this.skipped.value=[...n,t.key].slice(-$a);let o=this.cards.value.slice(1),r=(this.counts.value?.left??0)>this.
+cards.value.length;this.cards.value=r?o:[...o,t]}),this.#s()}async undo(){if(this.held.value){W(`Took back the held ${this.held.value.reply.name}`),this.held.value=null;return}this.undoing.value+=1;let t=await bn(
+this.only);if(t?.claim){let n=`${t.session}/${t.claim}`;this.#n=n,this.#e=this.#e.filter(({saved:o})=>!o),await this.#s(),this.#t=this.#t.filter(o=>o!==n)}this.undoing.value-=1}#s=pe(async()=>{try{this.#i||
+await this.#p(),this.trouble.value=null}catch(t){this.trouble.value=ee(t)}});async#p(){let[t,n,o]=[this.#n,this.current.value,[...this.#e]],r=o.filter(({saved:c})=>c),i=await we("/api/loans",{},{reviewer:fn,
+session:this.only?.id??null,first:t??n?.key??null,skipped:this.skipped.value,answering:o.filter(({saved:c})=>!c).map(({card:c})=>c.key)}),s=(await Promise.all(i.cards.map(Ra))).flat();if(t!==this.#n||
+this.#r)return;this.#n=null,this.#e=this.#e.filter(c=>!r.includes(c));let a=this.#e.filter(c=>!o.includes(c)).length,u=s.filter(c=>this.#u(c));G(()=>{t?[this.cards.value,this.notice.value]=[u,null]:this.#f(
+u,n);let c=Math.max(i.total-a,u.length);this.counts.value={left:c,sessions:i.sessions,withOthers:i.with_others}})}#f(t,n){let o=this.current.value,r=({key:c})=>this.skipped.value.indexOf(c),i=t.filter(
+({key:c})=>c!==o?.key).sort((c,d)=>r(c)-r(d)),s=t.find(({key:c})=>c===o?.key),a=!!(o&&!s&&o===n),u=s&&s.key!==this.#o&&!La(s,o);if(a&&!i.length){W("That question was settled meanwhile.","agents"),[this.
+cards.value,this.notice.value]=[[],null];return}a?this.notice.value={text:"that question was settled meanwhile",settled:a}:s&&(this.notice.value?.settled||u)&&(this.notice.value={text:"this question h\
+as changed meanwhile",settled:a}),this.cards.value=o?[s??o,...i]:i}},La=(e,t)=>e.question.id===t?.question.id&&e.question.text===t.question.text,pt=(e,t)=>W(`${e} was not counted: ${t}.`,"held");async function Ra(e){
+let t=at(e.session);t.setting.value||await t.refresh();let n=t.setting.value?.film;if(!n&&!t.missing.value)throw new Error(t.trouble.value??"it has no video");return n?[{...e,key:`${e.session}/${e.claim.
+id}`,owner:t,film:n}]:[]}function Co(){we("/api/loans/return",{},{reviewer:fn},{keepalive:!0}).catch(()=>{})}var Aa=6e4,Ia={json:"the whole graph, with its claims",keyframes:"a picture of each keyframe",vidor:"VidOR and VidVRD annotations",pvsg:"PVSG annotations",cvat:"CVAT for video","label-studio":"Label S\
+tudio tasks",coco:"COCO boxes",mot:"MOTChallenge text",csv:"one row for each claim",memory:"everything, with evidence and history",report:"a page to read and share"};async function kn(e){let n=(e.setting.
+value?.formats??[]).map(r=>({value:r,label:r,hint:Ia[r]})),o=await ut({title:"Export as",options:n});o&&await Fa(e,o).catch(rt)}async function Fa(e,t){W(`Exporting as ${t}\u2026`),await Ne();let n=he(
+"/api/sessions/{session}/export",{session:e.id,format:t}),o=await We(n),r=decodeURIComponent(o.headers.get("Content-Disposition")?.split("''")[1]??""),i=URL.createObjectURL(await o.blob());Object.assign(
+document.createElement("a"),{href:i,download:r}).click(),setTimeout(()=>URL.revokeObjectURL(i),Aa),W(`Exported ${r}`);let s=JSON.parse(o.headers.get("X-Left-Out")??"[]");s.length&&te(`Exported ${r}`,a=>l(
+E,{children:[l("p",{children:"This format cannot hold everything. Left out:"}),l("ul",{children:s.map(u=>l("li",{children:u},u))}),l("footer",{children:l(x,{label:"Close",kind:"primary",run:()=>a()})})]}))}var Mo=4;function Ba({spans:e}){if(!e.length)return"not checked";let t=e.slice(0,Mo).map(o=>Ce(...o)),n=e.length>Mo?` and ${e.length-Mo} more stretches`:"";return`checked on ${t.join(", ")}${n}`}function En({
+coverage:e}){return e.length?l("ul",{class:"coverage",children:e.map(t=>l("li",{class:t.spans.length?"accepted":"escalated",children:[l("strong",{children:[C(t.check),":"]})," ",Ba(t),t.note&&l("small",
+{children:C(t.note)})]},t.check))}):l("p",{class:"muted",children:"No track was checked frame by frame."})}var oi=30,No=({expected_errors:e})=>e<.5?"< 1 error left":`\u2248 ${H(Math.round(e),"error")} left`;function Sn({wrong:e,answered:t,open:n,upper_bound:o}){let r=`Spot check: ${e} of ${t} wrong${n?`, ${n}\
+ still open`:""}.`;if(o===null)return r;let i=Ze(o,1);return`${r} With 95% confidence, at most ${i} of what the agents accepted is wrong.`}function ri(e){let t=e.overview.value?.status.spot_check;return t?
+`Spot check: ${t.answered} of ${t.answered+t.open} answered`:"Spot check"}async function ii(e){let t=e.overview.value?.status;!t||!await te(No(t),o=>l(E,{children:[l("p",{children:["That is the sum of\
+ the agents' doubts, and only as good as their calibration. A spot check needs no trust in it: you are asked ",oi," accepted claims, drawn at random."]}),!e.setting.value?.film.still&&l(En,{coverage:t.
+coverage}),t.spot_check&&l("strong",{children:Sn(t.spot_check)}),l("footer",{children:[l(x,{label:"Close",hotkey:"Esc",run:()=>o()}),l(x,{label:"Start a spot check",kind:"primary",autofocus:!0,run:()=>o(
+!0)})]})]}))||await ce(e,{op:"spot_check",size:oi},t.revision).saving&&(ne(e.id,{question:null}),se(e.id,"questions"))}function si(){return l(ge,{title:"Spot check",children:l("p",{class:"muted",children:"\
+This claim was drawn at random. What the agents think of it is hidden, so that your answer measures them. Do not skip the hard ones: that would make the result look better than it is."})})}function ai({
+session:e}){let t=I(null),n=!!e?.overview.value?.status.spot_check?.open;A(()=>{n&&e&&(t.value=e)},[n,e,t]);let o=t.value?.overview.value?.status.spot_check;if(!o||o.open)return null;let r=()=>{t.value=
+null};return l("p",{class:"result",role:"status",children:[l("span",{children:Sn(o)}),l(x,{label:"Close",kind:"quiet",run:r})]})}function li({queue:e}){let t=e.counts.value;return!t||t.left>t.withOthers||Me.value?l("p",{class:"rest muted",children:"One moment\u2026"}):t.left?l(To,{title:"Your colleagues have the rest",children:l(
+"p",{children:["They hold the last ",H(t.left,"question"),". Any that they leave unanswered will come here."]})}):e.only?l(qa,{session:e.only}):l(To,{title:"No questions left in any video",children:[l(
+"p",{children:"Those of videos that are still running appear here as they come up."}),l("div",{children:l(x,{label:"See the sessions",kind:"primary",run:()=>se("")})})]})}function To({title:e,children:t}){
+return l("div",{class:"rest",children:[l("img",{src:"icon.svg",alt:""}),l("h1",{children:e}),t]})}function qa({session:e}){let t=e.overview.value?.status;if(!t)return null;let{accepted:n=0,rejected:o=0,
+unverified:r=0}=t.claims,i=`${H(n,"claim")} accepted, ${o} rejected.`,[s,a]={running:["The agents are at work","Questions appear here as they come up."],failed:["No questions for now","The agents have\
+ not finished. Resume them above."],waiting:["No questions left",i],done:["No questions left",i]}[t.state],u=t.state==="done"&&r>0,c=()=>ce(e,{op:"verify"},t.revision);return l(To,{title:s,children:[l(
+"p",{children:[a,u&&` ${r} unverified: nobody has settled them.`]}),!e.setting.value?.film.still&&l(En,{coverage:t.coverage}),t.spot_check&&l("p",{children:Sn(t.spot_check)}),l("div",{children:[l(x,{label:"\
+Look over the memory",hotkey:"W",kind:"primary",run:()=>se(e.id,"memory")}),u&&l(x,{label:"Check the unverified again",run:c}),l(x,{label:"Export",hotkey:"D",run:()=>kn(e)})]})]})}var Va={identity:ni,box:zr,missing:Hr};function On({queue:e}){let t=e.current.value;Ke(t?xn(t):[],"now"),Ke(e.cards.value.slice(1).flatMap(xn),"next"),L(()=>{let s={keys:["Y","N"],help:"Yes or no",run:n},
+a={keys:["Enter"],help:"Go on",run:()=>e.goOn()};return e.notice.value?[a]:e.current.value?[]:[s]});function n(s){let a=s==="Y"?"yes":"no";e.answer({name:C(a),value:()=>a})}let o=t?.owner??e.only,r=o?.
+recent.value??[],i=Va[t?.question.kind??""]??ei;return l("div",{class:"questions",children:[l("div",{class:"work",children:[l(ai,{session:o}),t?l(E,{children:[l(Da,{card:t,queue:e}),l(i,{card:t,queue:e},
+`${t.key} ${t.question.id}`)]}):l(li,{queue:e})]}),l("aside",{children:t?.spot_check?l(si,{}):l(E,{children:[t&&l(Ha,{card:t}),t&&l(en,{card:t}),r.length>0&&l(ge,{title:"Latest",children:l(Fr,{steps:r})})]})})]})}
+function Da({card:e,queue:t}){let{left:n=0,sessions:o=0}=t.counts.value??{},[r,i]=[t.notice.value,t.held.value],s=[`${H(n,"question")} left${t.only?"":` in ${H(o,"video")}`}`,!t.only&&e.owner.overview.
+value?.name,Je(e.claim.type),t.skipped.value.includes(e.key)&&"skipped before",e.claim.due>0&&"being checked again"],a=t.undoing.value?"the undo is done":"the picture has come";return l("div",{class:"\
+asking",children:[l("p",{children:[e.spot_check&&l("b",{class:"badge running",children:ri(e.owner)}),s.filter(Boolean).join(" \xB7 ")]}),l("h1",{id:"question","data-claim":e.claim.id,"data-session":e.
+session,children:l(Ua,{card:e})}),r?l("button",{type:"button",class:"notice",onClick:()=>t.goOn(),children:[C(r.text),". ",l("kbd",{children:"\u21B5"})," Go on"]}):i?l("span",{class:"notice",role:"sta\
+tus",children:[i.reply.name," is held until ",a,". ",l("kbd",{children:"U"})," takes it back."]}):null]})}function Ua({card:e}){let[t="",...n]=e.question.text.split(/(?<=\?) (?!Is )/);return l(E,{children:[
+za(t,e)," ",n.length>0&&l("small",{children:n.join(" ")})]})}function za(e,{subjects:t}){let n=e.split(/([ ?,])/);return n.map((o,r)=>{let i=t.findIndex(({id:c})=>c===o),s=n[r-2]??"",a=s==="object"||t[i]?.
+label.toLowerCase().includes(s);return i>=0&&(a||!/^[\d.]+$/.test(o))?l("span",{class:`role-${Math.min(i,1)}`,children:o}):o})}function Ha({card:e}){return l("div",{class:"stakes",children:[l("div",{children:[
+l("b",{children:e.informed?Ze(e.claim.belief):"\u2013"}),"likely to be right"]}),l("div",{children:[l("b",{children:e.dependants.toLocaleString()}),e.dependants===1?"claim depends":"claims depend"," o\
+n it"]})]})}async function ui(e){let n=await te("Ask the memory",o=>l(Wa,{session:e,cite:o}),"asking");n&&(ne(e.id,{claim:n,frame:null}),se(e.id,"memory"))}function Wa({session:e,cite:t}){let n=I(null),{value:o,failure:r}=ie(
+async()=>(await Ne(),n.value&&D("/api/sessions/{session}/ask",{session:e.id,...n.value})),[n.value]);return l(E,{children:[l("form",{onSubmit:i=>{i.preventDefault(),n.value={question:i.currentTarget.querySelector(
+"input")?.value??""}},children:l("input",{"aria-label":"Question",placeholder:"What is the person riding?",required:!0,maxLength:500})}),l("div",{class:"recollection","aria-live":"polite",children:[l(
+"strong",{children:C(r??o?.answer??"")}),!r&&o?.citations.map(({claim:i,text:s,start:a,end:u,status:c})=>{let d=a===u?me(a):`${me(a)} to ${me(u)}`,p=`${C(s)}, ${d} (${c})`;return l(x,{label:p,run:()=>t(
+i)},i)})]})]})}var ci=50,Ga=500;async function Ka(e,t,n){let o=[];for(let r=!0;r&&o.length<t;){let i=Math.min(t-o.length,Ga),s={session:e,limit:i,decisions_only:!n,before:o.at(-1)?.revision},a=await D("/api/sessions\
+/{session}/history",s);o.push(...a),r=a.length===i}return o}function di({session:e}){let t=I(Math.max(Number.parseInt(fe(e.id,"steps")??"",10)||0,ci)),n=I(fe(e.id,"verifiers")!==null),{value:o,failure:r}=ie(
+async()=>({revision:e.revision.value,steps:await Ka(e.id,t.value+1,n.value)}),[e.revision.value,t.value,n.value]),{revision:i=0,steps:s=[]}=o??{};function a(){n.value=!n.value,ne(e.id,{verifiers:n.value?
+1:null})}function u(){t.value+=ci,ne(e.id,{steps:t.value})}async function c(p){if(!p||p.revision>=i)return;let h=`The graph returns to how it stood just after this: ${Fe(p)} ${p.summary}. The history \
+is kept, and the roll-back can be undone.`;await Qt(`Roll back to revision ${p.revision}?`,h,"Roll back")&&ce(e,{op:"rollback",revision:p.revision},i)}function d(){let p=document.activeElement?.closest(
+"[data-revision]");c(s.find(h=>`${h.revision}`===p?.dataset.revision))}return L(()=>[Jt("Choose a revision",".history summary"),{keys:["R"],help:"Roll back to it",run:d},{keys:["V"],help:"Show the ver\
+ifiers too",run:a}]),l("div",{class:"page",children:l("div",{children:[l("div",{class:"title",children:[l("h1",{children:"History"}),l(x,{label:"Show the verifiers too",hotkey:"V","aria-pressed":n.value,
+run:a})]}),r&&l("p",{class:"nothing",children:[C(r),"."]}),l("ol",{class:"history",children:s.slice(0,t.value).map(p=>l("li",{class:B(p.by_person&&"by-person"),"data-revision":p.revision,children:[l(Ya,
+{step:p}),p.revision<i?l(x,{label:"Roll back to here","aria-label":`Roll back to revision ${p.revision}`,kind:"quiet",run:()=>c(p)}):l("span",{class:"muted",children:"Present"})]},`${p.revision} ${p.time}`))}),
+l("div",{class:"more",children:s.length>t.value&&l(x,{label:"Show older",run:u})})]})})}function Ya({step:e}){let t=mo(e)-e.lines.length;return l("details",{children:[l("summary",{children:[l("span",{
+class:"revision",children:e.revision}),l("span",{children:[l("strong",{children:Fe(e)})," ",e.summary]}),l("time",{children:Be(e.time)})]}),l("ul",{children:[e.lines.map(n=>l("li",{children:[C(n.text),
+l("small",{children:n.reason})]},`${n.claim} ${n.text}`)),e.lines.length>1&&t>1&&l("li",{children:["and ",t," more"]}),e.model&&l("li",{class:"muted",children:["Model: ",e.model]})]})]})}function jt({graph:e,film:t},n,o,r){let i=({start:a,end:u})=>Math.max(a-o.end,o.start-u,0),s=[...e.value.entities.values()].filter(({id:a,status:u})=>a!==o.id&&u!=="rejected").sort((a,u)=>Number(r(u))-
+Number(r(a))||i(a)-i(u)).map(a=>({value:a,label:a.name,words:[a.id],hint:t.still?"":Ce(a.start,a.end),picture:()=>a.portrait&&l(un,{film:t,frame:a.portrait.frame,boxes:[a.portrait.box]})}));return ut(
+{title:n,options:s})}var pi=(e,t,n)=>te(`Merge ${t.name} into ${n.name}?`,o=>l(Qa,{session:e,entity:t,into:n,finish:o}));function Qa(e){let{session:t,finish:n}=e,{value:o,failure:r}=ie(async()=>{await Ne();
+let{realId:i}=t.outbox,s={entity:i(e.entity.id),into:i(e.into.id)};return D("/api/sessions/{session}/merge-losses",{session:t.id,...s})},[]);return A(()=>{o?.length===0?n(!0):document.querySelector("d\
+ialog .primary")?.focus()},[o]),o?l(E,{children:[l("p",{children:"This would be lost:"}),l("ul",{children:o.map(i=>l("li",{children:C(i)},i))}),l(Yt,{action:"Merge anyway",cancel:n,run:()=>n(!0)})]}):
+l("p",{class:"muted",children:C(r??"finding what would be lost\u2026")})}var jo=16,Ja=40,Za=2e3,fi=e=>Math.floor(e/jo),Pn=class{constructor(t){this.session=t}session;failure=k(null);#e=k(new Map);#t=[];on(t){let n=this.#e.value.get(fi(t));if(!n)return null;let o=new Map(n.
+frames.get(t)),r=this.session.outbox.after(n.revision);for(let{edit:i,adds:s}of r){i.op==="set_box"&&i.frame===t&&o.set(i.entity,{box:i.box,given:!0}),i.op==="remove_box"&&i.frame===t&&o.delete(i.entity);
+let a=i.op==="add_entity"&&i.boxes?.find(u=>u.frame===t);a&&o.set(s.about,{box:a.box,given:!0})}return{revision:n.revision,byEntity:o}}want(t){this.#t=[...new Set(t.map(fi))],this.#n()}#n=pe(async()=>{
+let t=o=>this.#e.peek().get(o)?.revision??-1,n=this.#t.find(o=>t(o)<this.session.revision.peek());if(n!==void 0)try{this.#r(n,await this.#o(n)),this.failure.value=null,this.#n()}catch(o){this.failure.
+value=ee(o),setTimeout(this.#n,Za)}});async#o(t){let n={session:this.session.id,start:t*jo,frames:jo},{revision:o,tracks:r}=await D("/api/sessions/{session}/boxes",n),i=new Map;for(let[s,a]of Object.entries(
+r))for(let[u,c,d]of a)i.has(u)||i.set(u,[]),i.get(u)?.push([s,{box:c,given:d}]);return{revision:o,frames:i}}#r(t,n){let o=[...this.#e.peek()].filter(([r,{revision:i}])=>i>=n.revision||this.#t.includes(
+r));this.#e.value=new Map([...o.slice(-Ja),[t,n]])}};var Cn=e=>new Map(e.map(t=>[t.id,t]));function hi(e,t,n){let o={claims:Cn(e?.claims??[]),entities:Cn(e?.entities??[]),relations:Cn(e?.relations??[])};for(let s of t)Xa(o,s);let r=Cn([...o.entities.values()].
+map(s=>({...s,name:`${Z(s.label)} ${s.id.trim()===s.id?s.id:"(new)"}`,start:s.runs[0]?.[0]??0,end:s.runs.at(-1)?.[1]??n,claims:[]}))),i=new Map;for(let s of o.claims.values()){for(let u of s.subjects)
+r.get(u)?.claims.push(s);let a=s.type==="rel"&&o.relations.get(s.about);a&&i.set(a.id,{...a,claim:s})}return{claims:o.claims,entities:r,relations:i}}function Xa({claims:e,entities:t,relations:n},{edit:o,
+adds:r}){let i=s=>{let a={statement:`${Z(s.value)} (being saved)`,name:null,frames:null,sightings:[]},u={status:"accepted",locked:!0,checking:!1},c={id:r.claim,corrects:r.claim,...a,...u,...s};e.set(c.
+id,c)};switch(o.op){case"add_entity":{let[s,a,u]=[r.about,o.label,o.boxes?.[0]??null],c=(o.boxes??[]).map(({frame:p})=>[p,p]),d=r.claim;return t.set(s,{id:s,label:a,boxes:[],runs:c,portrait:u,status:"\
+accepted",existence:d}),i({type:"exist",about:s,value:a,subjects:[s],corrects:r.labelClaim})}case"add_attribute":return i({type:"attr",about:o.entity,value:o.value,subjects:[o.entity]});case"add_relat\
+ion":return i({type:"rel",about:r.about,value:o.predicate,subjects:[o.subject,o.object]});case"set_span":{let s=n.get(o.relation);s&&n.set(s.id,{...s,start:o.start,end:o.end});return}case"lock":case"u\
+nlock":case"accept":case"reject":case"rewrite":{let s=e.get(o.claim);s&&e.set(s.id,{...s,locked:o.op!=="unlock"})}}}var el=2e3,tl={rest:[0,6,-6],play:[0,16,32]},nl=new Set(["accept","reject","rewrite","lock","unlock","verify","spot_check","add_entity","add_attribute","add_relation","set_box","remove_box","set_span",
+"reverse"]),Mn=class{constructor(t,n){this.session=t;this.film=n;let o=Number.parseInt(fe(t.id,"frame")??"",10);this.boxes=new Pn(t),this.frame.value=n.step(Number.isNaN(o)?n.keyframes[0]??0:o),this.#e.
+value=fe(t.id,"claim"),this.search.value=fe(t.id,"search")??"",Number.isNaN(o)&&this.#i().then(()=>this.select(this.#e.value)),this.#n=[t.revision.subscribe(this.#i),t.revision.subscribe(this.find),this.
+search.subscribe(this.find),re(()=>{let i=tl[this.motion.value==="play"?"play":"rest"].map(s=>V(this.frame.value+s,0,n.last));t.revision.value&&this.boxes.want(i)}),re(()=>this.#r())]}session;film;rows=k(
+null);failure=k(null);boxes;frame=k(0);motion=k("rest");statuses=k(new Set(["escalated","unverified","accepted"]));types=k(new Set);search=k("");#e=k(null);#t=k(null);#n;#o=!1;#r(){let t=this.claim.value;
+!this.rows.value||Ee(t?.id??"")||ne(this.session.id,{frame:this.frame.value,search:this.search.value||null,claim:t?.id,...t?.status==="escalated"&&{question:t.id}})}close(){this.#o=!0;for(let t of this.#n)
+t();this.boxes.want([])}#i=pe(async()=>{if(!(this.#o||(this.rows.peek()?.revision??-1)>=this.session.revision.peek()))try{let t={session:this.session.id,boxes:!1};this.rows.value=await D("/api/session\
+s/{session}/scene",t),this.failure.value=null}catch(t){this.failure.value=ee(t),setTimeout(this.#i,el)}});find=pe(async()=>{let t=this.search.peek().trim();try{let n={session:this.session.id,text:t},o=t&&
+await D("/api/sessions/{session}/search",n);this.#t.value=o?{...o,claims:new Set(o.claims)}:null}catch(n){this.failure.value=ee(n)}});loaded=J(()=>this.rows.value!==null);graph=J(()=>{let t=this.rows.
+value;return hi(t,t?this.session.outbox.after(t.revision):[],this.film.last)});shown=J(()=>{let[t,n]=[this.graph.value,this.#t.value],[o,r]=[this.statuses.value,this.types.value],i=[...t.claims.values()].
+filter(({id:u,status:c,type:d})=>o.has(c)&&(!r.size||r.has(d))&&(!n||n.claims.has(u))),s=new Set(i.flatMap(u=>u.subjects)),a=n?.entities.length?n.entities.filter(u=>s.has(u)):s;return{claims:i,entities:this.
+entitiesNamed(a).sort((u,c)=>u.start-c.start),relations:i.flatMap(u=>this.relationOf(u)??[])}});named=J(()=>this.entitiesNamed(this.#t.value?.entities??[]));claim=J(()=>this.graph.value.claims.get(this.
+session.outbox.realId(this.#e.value??"")));subjects=J(()=>this.entitiesNamed(this.claim.value?.subjects??[]));relation=J(()=>this.relationOf(this.claim.value));entity=J(()=>this.claim.value?.type==="r\
+el"?void 0:this.subjects.value[0]);here=J(()=>this.boxes.on(this.frame.value));settled=J(()=>{let{claims:t}=this.graph.value,n=this.session.outbox.after(this.seen).map(({edit:i})=>i),o=i=>"claim"in i&&
+t.get(i.claim)?.frames,r=n.some(i=>!nl.has(i.op)||o(i));return!!this.here.value&&!yn.value&&!r});get seen(){return Math.min(this.rows.value?.revision??0,this.here.value?.revision??1/0)}entitiesNamed(t){
+let{entities:n}=this.graph.value;return[...t].flatMap(o=>n.get(o)??[])}relationOf(t){return t?.type==="rel"?this.graph.value.relations.get(t.about):void 0}select(t){G(()=>{this.#e.value=t;let n=this.#a(),
+o=this.frame.value,r=n.some(([i,s])=>i<=o&&o<=s);this.goTo(r?o:n[0]?.[0]??o)})}#a(){let t=this.relation.value,n=t?[t.start,t.end]:this.claim.value?.frames,o=this.claim.value?.sightings[0]?.frame;if(n&&
+o!==void 0)return[[o,o],n];let i=this.subjects.value.map(({runs:s})=>s).filter(s=>s.length).reduce(ol,[n??[0,this.film.last]]);return i.length||!n?i:[n]}goTo(t,n=0){G(()=>{this.motion.value="rest",this.
+frame.value=this.film.step(t,n)})}},ol=(e,t)=>e.flatMap(([n,o])=>t.map(([r,i])=>[Math.max(n,r),Math.min(o,i)])).filter(([n,o])=>n<=o),ht=({runs:e},t,n=t)=>e.some(([o,r])=>o<=n&&t<=r);async function Nn(e,t,n,o){let r=(s,a)=>({label:s,value:a,min:0,max:e.film.last}),i=await Ye(t,[r("First frame",o[0]),r("Last frame",o[1])],n);return i&&{start:Number(i[0]),end:Number(i[1])}}function mi(e,t){
+let[n,o]=[e.frame.value,e.film.last],r=t?.runs.length?t:void 0,i=(d,p)=>r&&(()=>({op:"trim",entity:r.id,start:d,end:p}));async function s(d){let p=`From frame ${n} on, swap the boxes of ${d.name} and\u2026`,
+h=await jt(e,p,d,f=>ht(f,n));return h&&{op:"swap",entity:d.id,other:h.id,frame:n}}async function a({id:d,name:p,runs:h,start:f,end:m}){let g=h.findLast(([,w])=>w<n),y=h.find(([,w])=>w>=n),v=g&&y&&y[0]>
+n?[g[1]+1,y[0]-1]:[f,m],_=await Nn(e,`Fill the gaps of ${p}`,"Fill",v);return _&&{op:"fill",entity:d,..._}}async function u({id:d,name:p}){let h=e.claim.value?.frames??[n,n],f=await Nn(e,`Remove the b\
+oxes of ${p}`,"Remove",h);return f&&{op:"remove_boxes",entity:d,...f}}if(e.film.still)return[];let c=r&&r.start<=n&&n<=r.end;return[{key:"S",label:"Swap from here\u2026",make:r&&(()=>s(r))},{key:"[",label:"\
+Start here",make:c&&r.start<n&&i(n,o)},{key:"]",label:"End here",make:c&&n<r.end&&i(0,n)},{key:"I",label:"Fill gaps\u2026",make:r&&(()=>a(r))},{key:"F",label:"Remove frames\u2026",make:r&&(()=>u(r))}]}function gi(e,t){let n=e.entity.value?.status==="rejected"?void 0:e.entity.value,o=(r,i)=>i.map(s=>({group:r,key:s.key,label:s.label,enabled:!!s.make,run:()=>rl(e,s)}));return[...o("claim",il(e)),...e.
+claim.value?.type==="rel"?o("relation",al(e)):o("entity",[...sl(e,t,n),...mi(e,n)]),...o("scene",[{key:"A",label:"Add object",make:()=>ul(e,t)}])]}async function rl(e,{label:t,make:n,builds:o}){if(!n)
+return;if(o&&!e.settled.value)return W(`\u201C${t}\u201D was not done: the last edit is still on its way.`,"held");let r=e.seen;e.goTo(e.frame.value);let i=await n();if(!i)return;let{adds:s}=ce(e.session,
+i,r);i.op.startsWith("add_")&&e.select(s.claim),i.op==="merge"&&e.select(e.entitiesNamed([i.into])[0]?.existence??null)}function vi(e){let t=e.claim.value,n=({status:o,existence:r})=>o!=="rejected"||r===
+t?.id;return e.subjects.value.every(n)?t:void 0}function il(e){let[t,n]=[e.claim.value,vi(e)],o=e.entity.value?.status!=="rejected"&&n?.corrects,r=i=>n&&(()=>({op:i,claim:n.id}));return[{key:"Y",label:"\
+Accept",make:r("accept")},{key:"N",label:"Reject",make:r("reject")},{key:"O",label:o&&o!==t?.id?"Relabel\u2026":"Change\u2026",make:n&&o?()=>_n(e.session,o,n):!1},t?.locked?{key:"L",label:"Unlock",make:()=>({
+op:"unlock",claim:t.id})}:{key:"L",label:"Lock",make:r("lock")},{key:"C",label:"Check again",make:n&&!n.locked&&(()=>({op:"verify",claims:[n.id]}))}]}function sl(e,t,n){let o=e.frame.value,r=n&&e.here.
+value?.byEntity.get(n.id);async function i({id:a,name:u}){let c=await t.draw(`Drag a box around ${u}`,r?.box);return c&&{op:"set_box",entity:a,frame:e.frame.value,box:c}}async function s({id:a,name:u}){
+let c=`From frame ${o} on, it becomes another object, with its own claims.`;return await Qt(`Split ${u} here?`,c,"Split")&&{op:"split",entity:a,frame:o}}return[{key:"B",label:"Draw box",make:n&&(()=>i(
+n))},{key:"Delete",label:"Remove box",builds:!0,make:n&&r?.given&&(()=>({op:"remove_box",entity:n.id,frame:o}))},{key:"T",label:"Add attribute\u2026",make:n&&(()=>cl(e,n))},{key:"R",label:"Add relatio\
+n\u2026",make:n&&(()=>dl(e,n))},{key:"M",label:"Merge into\u2026",make:n&&(()=>pl(e,n))},{key:"X",label:"Split here\u2026",make:n?.runs.length&&n.start<o&&o<=n.end?()=>s(n):!1}]}function al(e){let[t,n,
+o]=[vi(e),e.relation.value,e.frame.value],r=t&&!e.film.still?n:void 0,i=t?.about??"",s=(d,p)=>({op:"set_span",relation:i,start:d,end:p});async function a(d,p){let h=await Nn(e,"When does it hold?","Sa\
+ve",[d,p]);return h&&s(h.start,h.end)}let u=t?.type==="rel"&&!n&&(()=>{W(ll,"held")}),c=(d,p,h)=>({key:d,label:p,builds:!0,make:r?()=>h(r.start,r.end):u});return[c("[","Start here",(d,p)=>s(o,Math.max(
+p,o))),c("]","End here",d=>s(Math.min(d,o),o)),c("F","Type frames\u2026",a),{key:"V",label:"Reverse",make:t?.type==="rel"&&(()=>({op:"reverse",relation:i}))}]}var ll="The frames were not set: the rela\
+tion is still being added.";async function ul(e,t){let n=ct(e.session,{of:"labels"}),o=await t.draw("Drag a box around the new object"),r=e.frame.value,i=o&&await dt("What is it?",n);return i&&{op:"ad\
+d_entity",label:i.value,new:i.new,boxes:[{frame:r,box:o}]}}async function cl({session:e},t){let n=ct(e,{of:"attributes"}),o=await dt(`Which attribute of ${t.name}?`,n);if(!o)return;let r=ct(e,{attribute:o.
+value}),i=await dt(`The ${Z(o.value)} of ${t.name}`,r);return i&&{op:"add_attribute",entity:t.id,name:o.value,...i}}async function dl(e,t){let n=e.frame.value,o=await dt(`${t.name} \u2026`,ct(e.session,
+{of:"predicates"}));if(!o)return;let r=`${t.name} \xB7 ${Z(o.value)} \xB7 \u2026`,i=await jt(e,r,t,a=>ht(a,n));if(!i)return;let s=i.start>t.end||t.start>i.end;return{op:"add_relation",subject:t.id,predicate:o.
+value,object:i.id,new:o.new,...s&&{start:n,end:n}}}async function pl(e,t){let n=`Merge ${t.name} into\u2026`,o=await jt(e,n,t,({label:i})=>i===t.label);return o&&await pi(e.session,t,o)&&{op:"merge",entity:t.
+id,into:o.id}}var fl=[[0,1],[1],[2,1],[2],[2,3],[3],[0,3],[0]],hl=["nwse","ns","nesw","ew"],yi={"\u2190":[-1,0],"\u2192":[1,0],"\u2191":[0,-1],"\u2193":[0,1]},ml=4,gl=9,Tn=class{constructor(t){this.film=t}film;draft=k(
+null);asking=k(null);draw(t,n){return this.asking.value?.finish(),document.activeElement instanceof HTMLElement&&document.activeElement.blur(),new Promise(o=>{let r=(s,a)=>G(()=>{[this.asking.value,this.
+draft.value]=[s,a]});r({text:t,finish:s=>{r(null,null),o(s)}},n??null)})}begin(t,n){let[o,r]=$o(bi(t),t);this.asking.value&&this.#t(t,i=>this.#r([o,r,o,r],[2,3],i),n)}grab(t,n,o,r){let i=s=>r?this.#r(
+n,r,s):this.#o(n,s);this.#t(t,i,s=>G(()=>{o(s),this.draft.value=null}))}keys(t,n){let[o,r]=[Object.keys(yi),i=>this.#e(i,t)];return[{keys:o,help:"Move the box",run:r,repeats:!0},{keys:o.map(i=>`Shift ${i}`),
+help:"Resize it",run:r,repeats:!0},{keys:["Enter"],help:"Keep it",run:()=>this.draft.value&&n(this.draft.value)},{keys:["Esc"],help:"Cancel",run:()=>this.asking.value?.finish()}]}#e(t,[n,o,r,i]){let s=Math.
+max(r-n,i-o)/160,[a,u]=yi[t.slice(-1)]??[0,0],[c,d,p]=[(n+r)/2,(o+i)/2,10*s],h=this.draft.value??this.#n([c-p,d-p,c+p,d+p]),f=[a*s,u*s];this.draft.value=t.startsWith("Shift")?this.#r(h,[2,3],f):this.#o(
+h,f)}#t(t,n,o){if(t.button)return;t.stopPropagation();let[r,i]=[bi(t),new AbortController],[s,a]=$o(r,t),u,c=p=>{let h=Math.hypot(p.clientX-t.clientX,p.clientY-t.clientY);if(!u&&h<ml)return;let f=$o(r,
+p);u=n([f[0]-s,f[1]-a]),this.draft.value=u},d=p=>{i.abort(),p.type==="pointercancel"?this.draft.value=null:u&&o(u)};addEventListener("pointermove",c,i),addEventListener("pointerup",d,i),addEventListener(
+"pointercancel",d,i)}#n([t,n,o,r]){let[i,s]=[this.film.width,this.film.height],[a,u]=[Math.min(t,o),Math.max(t,o)],[c,d]=[Math.min(n,r),Math.max(n,r)];return[V(a,0,i),V(c,0,s),V(u,0,i),V(d,0,s)]}#o([t,
+n,o,r],i){let s=V(i[0],Math.min(-t,0),Math.max(this.film.width-o,0)),a=V(i[1],Math.min(-n,0),Math.max(this.film.height-r,0));return[t+s,n+a,o+s,r+a]}#r(t,n,[o,r]){let i=[...t];for(let s of n)i[s]+=s%2?
+r:o;return this.#n(i)}},bi=({target:e})=>e.closest("svg");function $o(e,{clientX:t,clientY:n}){let{x:o,y:r}=new DOMPoint(t,n).matrixTransform(e?.getScreenCTM()?.inverse());return[o,r]}function wi({box:e,
+view:t,grab:n}){let o=gl*t.unit,r=(i,s,a)=>{let u=i.find(c=>c===s||c===a);return(u===void 0?(e[s]+e[a])/2:e[u])-o/2};return fl.map((i,s)=>l("rect",{class:"handle",x:r(i,0,2),y:r(i,1,3),width:o,height:o,
+style:{cursor:`${hl[s%4]}-resize`},onPointerDown:a=>n(a,i)},i.join()))}var vl=28,yl=["exist","label","attr","rel"];function xi({scene:e}){let[{claims:t},n,o]=[e.shown.value,e.graph.value.claims,e.claim.value];function r(s){let a=new Map([...n.keys()].map((p,h)=>[p,h])),u=(p="")=>a.
+get(p)??-1,c=u(o?.id),d=s==="\u2193"?t.find(({id:p})=>u(p)>c):t.findLast(({id:p})=>u(p)<c);d&&e.select(d.id)}L(()=>[{keys:["\u2191","\u2193"],help:"Choose a claim",run:r,repeats:!0}]);let i=o?t.indexOf(
+o):-1;return l("div",{class:"panel claims",children:[l("div",{class:"head",children:[l("h3",{children:"Claims"}),l("span",{class:"muted",children:[t.length.toLocaleString()," of ",n.size.toLocaleString()]})]}),
+l(lt,{items:t,height:vl,reveal:i,nothing:"Nothing matches the filter.",children:(s,a)=>l("div",{class:B("row",s===o&&"selected"),style:a,"data-id":s.id,onPointerDown:()=>e.select(s.id),children:[l("sp\
+an",{title:s.statement,children:Ot(s)}),l(qe,{of:s})]},s.id)})]})}function ki({scene:e}){let t=Y(null),{claims:n}=e.graph.value,[o,r]=oe(()=>{let s=[...n.values()],a=new Set([...yl,...s.map(({type:u})=>u)]);
+return[Map.groupBy(s,({status:u})=>u),[...a]]},[n]);L(()=>[{keys:["/"],help:"Search",run:()=>t.current?.select()}]);async function i(){await e.find();let[s]=e.named.value;s&&e.select(s.existence)}return l(
+"div",{class:"filters",children:[l("input",{type:"search",placeholder:"Search claims   /","aria-label":"Search claims",maxLength:500,ref:t,value:e.search.value,onInput:s=>{e.search.value=s.currentTarget.
+value},onKeyDown:({key:s})=>s==="Enter"&&i()}),l("div",{class:"chips",children:[Zt(Qe).map(s=>l(_i,{chosen:e.statuses,value:s,label:Qe[s],count:o.get(s)?.length??0},s)),l("span",{class:"muted",children:"\
+Only"}),r.map(s=>l(_i,{chosen:e.types,value:s,label:Je(s)},s))]})]})}function _i({chosen:e,value:t,label:n,count:o}){function r(){let s=new Set(e.value);s.delete(t)||s.add(t),e.value=s}return l("butto\
+n",{type:"button",class:B("chip",o!==void 0&&t),"aria-pressed":e.value.has(t),onClick:r,children:[n,o!==void 0&&l("small",{children:o.toLocaleString()})]})}var zi=Object.defineProperty,bl=(e,t,n)=>t in e?zi(e,t,{enumerable:!0,configurable:!0,writable:!0,value:n}):e[t]=n,wl=(e,t)=>{for(var n in t)zi(e,n,{get:t[n],enumerable:!0})},_l=(e,t,n)=>bl(e,typeof t!=
+"symbol"?t+"":t,n),xl={};wl(xl,{Graph:()=>de,alg:()=>Do});var kl=Object.defineProperty,Hi=(e,t)=>{for(var n in t)kl(e,n,{get:t[n],enumerable:!0})},Vo=class{constructor(e){this._isDirected=!0,this._isMultigraph=
+!1,this._isCompound=!1,this._nodes=Object.create(null),this._in=Object.create(null),this._preds=Object.create(null),this._out=Object.create(null),this._sucs=Object.create(null),this._edgeObjs=Object.create(
+null),this._edgeLabels=Object.create(null),this._nodeCount=0,this._edgeCount=0,this._defaultNodeLabelFn=()=>{},this._defaultEdgeLabelFn=()=>{},e&&(this._isDirected="directed"in e?e.directed:!0,this._isMultigraph=
+"multigraph"in e?e.multigraph:!1,this._isCompound="compound"in e?e.compound:!1),this._isCompound&&(this._parent=Object.create(null),this._children=Object.create(null),this._children["\0"]=Object.create(
+null))}isDirected(){return this._isDirected}isMultigraph(){return this._isMultigraph}isCompound(){return this._isCompound}setGraph(e){return this._label=e,this}graph(){return this._label}setDefaultNodeLabel(e){
+return typeof e!="function"?this._defaultNodeLabelFn=()=>e:this._defaultNodeLabelFn=e,this}nodeCount(){return this._nodeCount}nodes(){return Object.keys(this._nodes)}sources(){return this.nodes().filter(
+e=>this.inEdges(e).length===0)}sinks(){return this.nodes().filter(e=>this.outEdges(e).length===0)}setNodes(e,t){let n=arguments.length>1;return e.forEach(o=>{n?this.setNode(o,t):this.setNode(o)}),this}setNode(e,t){
+return e in this._nodes?(arguments.length>1&&(this._nodes[e]=t),this):(this._nodes[e]=arguments.length>1?t:this._defaultNodeLabelFn(e),this._isCompound&&(this._parent[e]="\0",this._children[e]=Object.
+create(null),this._children["\0"][e]=!0),this._in[e]=Object.create(null),this._preds[e]=Object.create(null),this._out[e]=Object.create(null),this._sucs[e]=Object.create(null),++this._nodeCount,this)}node(e){
+return this._nodes[e]}hasNode(e){return e in this._nodes}removeNode(e){if(e in this._nodes){let t=n=>this.removeEdge(this._edgeObjs[n]);delete this._nodes[e],this._isCompound&&(this._removeFromParentsChildList(
+e),delete this._parent[e],this.children(e).forEach(n=>{this.setParent(n)}),delete this._children[e]),Object.keys(this._in[e]).forEach(t),delete this._in[e],delete this._preds[e],Object.keys(this._out[e]).
+forEach(t),delete this._out[e],delete this._sucs[e],--this._nodeCount}return this}setParent(e,t){if(!this._isCompound)throw new Error("Cannot set parent in a non-compound graph");if(e+="",t===void 0)t=
+"\0";else{t+="";for(let n=t;n!==void 0;n=this.parent(n))if(n===e)throw new Error("Setting "+t+" as parent of "+e+" would create a cycle");this.setNode(t)}return this.setNode(e),this._removeFromParentsChildList(
+e),this._parent[e]=t,this._children[t][e]=!0,this}parent(e){if(this._isCompound){let t=this._parent[e];if(t!=="\0")return t}}children(e="\0"){if(this._isCompound){let t=this._children[e];if(t)return Object.
+keys(t)}else{if(e==="\0")return this.nodes();if(this.hasNode(e))return[]}return[]}predecessors(e){let t=this._preds[e];if(t)return Object.keys(t)}successors(e){let t=this._sucs[e];if(t)return Object.keys(
+t)}neighbors(e){let t=this.predecessors(e);if(t){let n=new Set(t),o=this.successors(e);if(o)for(let r of o)n.add(r);return Array.from(n.values())}}isLeaf(e){var t;let n;return this.isDirected()?n=this.
+successors(e):n=this.neighbors(e),((t=n?.length)!=null?t:0)===0}filterNodes(e){let t=new this.constructor({directed:this._isDirected,multigraph:this._isMultigraph,compound:this._isCompound});t.setGraph(
+this.graph()),Object.entries(this._nodes).forEach(([r,i])=>{e(r)&&t.setNode(r,i)}),Object.values(this._edgeObjs).forEach(r=>{t.hasNode(r.v)&&t.hasNode(r.w)&&t.setEdge(r,this.edge(r))});let n=Object.create(
+null),o=r=>{let i=this.parent(r);return i==null||t.hasNode(i)?(n[r]=i,i):i in n?n[i]:o(i)};return this._isCompound&&t.nodes().forEach(r=>t.setParent(r,o(r))),t}setDefaultEdgeLabel(e){return typeof e!=
+"function"?this._defaultEdgeLabelFn=()=>e:this._defaultEdgeLabelFn=e,this}edgeCount(){return this._edgeCount}edges(){return Object.values(this._edgeObjs)}setPath(e,t){if(e.length===0)return this;let n=arguments.
+length>1;return e.reduce((o,r)=>(n?this.setEdge(o,r,t):this.setEdge(o,r),r)),this}setEdge(e,t,n,o){let r,i,s,a,u=!1;typeof e=="object"&&e!==null&&"v"in e?(r=e.v,i=e.w,s=e.name,arguments.length===2&&(a=
+t,u=!0)):(r=e,i=t,s=o,arguments.length>2&&(a=n,u=!0)),r=""+r,i=""+i,s!==void 0&&(s=""+s);let c=$t(this._isDirected,r,i,s);if(c in this._edgeLabels)return u&&(this._edgeLabels[c]=a),this;if(s!==void 0&&
+!this._isMultigraph)throw new Error("Cannot set a named edge when isMultigraph = false");this.setNode(r),this.setNode(i),this._edgeLabels[c]=u?a:this._defaultEdgeLabelFn(r,i,s);let d=El(this._isDirected,
+r,i,s);return r=d.v,i=d.w,Object.freeze(d),this._edgeObjs[c]=d,Ei(this._preds[i],r),Ei(this._sucs[r],i),this._in[i][c]=d,this._out[r][c]=d,this._edgeCount++,this}edge(e,t,n){let o=arguments.length===1?
+Lo(this._isDirected,e):$t(this._isDirected,e,t,n);return this._edgeLabels[o]}edgeAsObj(e,t,n){let o=arguments.length===1?this.edge(e):this.edge(e,t,n);return typeof o!="object"||o===null?{label:o}:o}hasEdge(e,t,n){
+return(arguments.length===1?Lo(this._isDirected,e):$t(this._isDirected,e,t,n))in this._edgeLabels}removeEdge(e,t,n){let o=arguments.length===1?Lo(this._isDirected,e):$t(this._isDirected,e,t,n),r=this.
+_edgeObjs[o];if(r){let i=r.v,s=r.w;delete this._edgeLabels[o],delete this._edgeObjs[o],Si(this._preds[s],i),Si(this._sucs[i],s),delete this._in[s][o],delete this._out[i][o],this._edgeCount--}return this}inEdges(e,t){
+return this.isDirected()?this.filterEdges(this._in[e],e,t):this.nodeEdges(e,t)}outEdges(e,t){return this.isDirected()?this.filterEdges(this._out[e],e,t):this.nodeEdges(e,t)}nodeEdges(e,t){if(e in this.
+_nodes)return this.filterEdges(Object.assign(Object.create(null),this._in[e],this._out[e]),e,t)}_removeFromParentsChildList(e){delete this._children[this._parent[e]][e]}filterEdges(e,t,n){if(!e)return;
+let o=Object.values(e);return n==null?o:o.filter(r=>r.v===t&&r.w===n||r.v===n&&r.w===t)}};function Ei(e,t){e[t]?e[t]++:e[t]=1}function Si(e,t){e[t]!==void 0&&!--e[t]&&delete e[t]}function $t(e,t,n,o){
+let r=""+t,i=""+n;if(!e&&r>i){let s=r;r=i,i=s}return r+""+i+""+(o===void 0?"\0":o)}function El(e,t,n,o){let r=""+t,i=""+n;if(!e&&r>i){let a=r;r=i,i=a}let s={v:r,w:i};return o!=null&&(s.name=o),s}function Lo(e,t){
+return $t(e,t.v,t.w,t.name)}var Sl={};Hi(Sl,{read:()=>Ml,write:()=>Ol});function Ol(e){let t={options:{directed:e.isDirected(),multigraph:e.isMultigraph(),compound:e.isCompound()},nodes:Pl(e),edges:Cl(
+e)},n=e.graph();return n!==void 0&&(t.value=structuredClone(n)),t}function Pl(e){return e.nodes().map(t=>{let n=e.node(t),o=e.parent(t),r={v:t};return n!==void 0&&(r.value=n),o!==void 0&&(r.parent=o),
+r})}function Cl(e){return e.edges().map(t=>{let n=e.edge(t),o={v:t.v,w:t.w};return t.name!==void 0&&(o.name=t.name),n!==void 0&&(o.value=n),o})}function Ml(e){let t=new Vo(e.options);return e.value!==
+void 0&&t.setGraph(e.value),e.nodes.forEach(n=>{t.setNode(n.v,n.value),n.parent!=null&&t.setParent(n.v,n.parent)}),e.edges.forEach(n=>{t.setEdge({v:n.v,w:n.w,name:n.name},n.value)}),t}var Do={};Hi(Do,
+{CycleException:()=>$n,bellmanFord:()=>Wi,components:()=>jl,dijkstra:()=>jn,dijkstraAll:()=>Rl,findCycles:()=>Il,floydWarshall:()=>Bl,isAcyclic:()=>Vl,postorder:()=>Hl,preorder:()=>Wl,prim:()=>Gl,shortestPaths:()=>Kl,
+tarjan:()=>Ki,topsort:()=>Qi});var Nl=()=>1;function Wi(e,t,n,o){return Tl(e,String(t),n||Nl,o||function(r){var i;return(i=e.outEdges(r))!=null?i:[]})}function Tl(e,t,n,o){let r=Object.create(null),i,
+s=0,a=e.nodes(),u=function(p,h){let f=p.v===h?p.w:p.v,m=r[h],g=r[f];if(!m||!g)return;let y=n(p);m.distance+y<g.distance&&(r[f]={distance:m.distance+y,predecessor:h},i=!0)},c=function(){a.forEach(function(p){
+o(p).forEach(function(h){u(h,p)})})};a.forEach(function(p){let h=p===t?0:Number.POSITIVE_INFINITY;r[p]={distance:h,predecessor:""}});let d=a.length;for(let p=1;p<d&&(i=!1,s++,c(),!!i);p++);if(s===d-1&&
+(i=!1,c(),i))throw new Error("The graph contains a negative weight cycle");return r}function jl(e){let t=new Set,n=[],o;function r(i){var s,a;t.has(i)||(t.add(i),o.push(i),(s=e.successors(i))==null||s.
+forEach(r),(a=e.predecessors(i))==null||a.forEach(r))}return e.nodes().forEach(function(i){o=[],r(i),o.length&&n.push(o)}),n}var Gi=class{constructor(){this._arr=[],this._keyIndices=new Map}size(){return this.
+_arr.length}keys(){return this._arr.map(e=>e.key)}has(e){return this._keyIndices.has(String(e))}priority(e){let t=this._keyIndices.get(String(e));if(t!==void 0)return this._arr[t].priority}min(){if(this.
+size()===0)throw new Error("Queue underflow");return this._arr[0].key}add(e,t){let n=this._keyIndices,o=String(e);if(!n.has(o)){let r=this._arr,i=r.length;return n.set(o,i),r.push({key:o,priority:t}),
+this._decrease(i),!0}return!1}removeMin(){if(this.size()===0)throw new Error("Queue underflow");this._swap(0,this._arr.length-1);let e=this._arr.pop();return this._keyIndices.delete(e.key),this._heapify(
+0),e.key}decrease(e,t){let n=this._keyIndices.get(String(e));if(n===void 0)throw new Error(`Key not found: ${e}`);let o=this._arr[n].priority;if(t>o)throw new Error(`New priority is greater than curre\
+nt priority. Key: ${e} Old: ${o} New: ${t}`);this._arr[n].priority=t,this._decrease(n)}_heapify(e){let t=this._arr,n=2*e,o=n+1,r=e;n<t.length&&(r=t[n].priority<t[r].priority?n:r,o<t.length&&(r=t[o].priority<
+t[r].priority?o:r),r!==e&&(this._swap(e,r),this._heapify(r)))}_decrease(e){let t=this._arr,n=t[e].priority,o;for(;e!==0&&(o=e>>1,!(t[o].priority<n));)this._swap(e,o),e=o}_swap(e,t){let n=this._arr,o=this.
+_keyIndices,r=n[e],i=n[t];n[e]=i,n[t]=r,o.set(i.key,e),o.set(r.key,t)}},$l=()=>1;function jn(e,t,n,o){let r=function(i){var s;return(s=e.outEdges(i))!=null?s:[]};return Ll(e,String(t),n||$l,o||r)}function Ll(e,t,n,o){
+let r=Object.create(null),i=new Gi,s,a,u=function(c){let d=c.v!==s?c.v:c.w,p=r[d];if(!p)return;let h=n(c),f=a.distance+h;if(h<0)throw new Error("dijkstra does not allow negative edge weights. Bad edge\
+: "+c+" Weight: "+h);f<p.distance&&(p.distance=f,p.predecessor=s,i.decrease(d,f))};for(e.nodes().forEach(function(c){let d=c===t?0:Number.POSITIVE_INFINITY;r[c]={distance:d,predecessor:""},i.add(c,d)});i.
+size()>0;){s=i.removeMin();let c=r[s];if(!c||c.distance===Number.POSITIVE_INFINITY)break;a=c,o(s).forEach(u)}return r}function Rl(e,t,n){return e.nodes().reduce(function(o,r){return o[r]=jn(e,r,t,n),o},
+Object.create(null))}function Ki(e){return Yi(e,(t,n)=>{var o;(o=e.successors(n))==null||o.forEach(r=>t(r))})}function Al(e){return Yi(e,(t,n,o)=>{var r;(r=e.nodeEdges(n))==null||r.forEach(i=>{i!==o&&
+t(i.v===n?i.w:i.v,i)})})}function Yi(e,t){let n=0,o=[],r=new Map,i=[];function s(a,u){let c={onStack:!0,lowlink:n,index:n++};if(r.set(a,c),o.push(a),t((d,p)=>{if(r.has(d)){let h=r.get(d);h!=null&&h.onStack&&
+(c.lowlink=Math.min(c.lowlink,h.index))}else{s(d,p);let h=r.get(d);h&&(c.lowlink=Math.min(c.lowlink,h.lowlink))}},a,u),c.lowlink===c.index){let d=[],p;do{p=o.pop();let h=r.get(p);h&&(h.onStack=!1),d.push(
+p)}while(a!==p);i.push(d)}}return e.nodes().forEach(function(a){r.has(a)||s(a)}),i}function Il(e){let t;return e.isDirected()?t=Ki(e):t=Al(e),t.filter(function(n){var o;let r=n[0];return r?n.length>1||
+n.length===1&&((o=e.outEdges(r,r))!=null?o:[]).length>0:!1})}var Fl=()=>1;function Bl(e,t,n){return ql(e,t||Fl,n||function(o){var r;return(r=e.outEdges(o))!=null?r:[]})}function ql(e,t,n){let o=Object.
+create(null),r=e.nodes();return r.forEach(function(i){let s=Object.create(null);o[i]=s,s[i]={distance:0,predecessor:""},r.forEach(function(a){i!==a&&(s[a]={distance:Number.POSITIVE_INFINITY,predecessor:""})}),
+n(i).forEach(function(a){let u=a.v===i?a.w:a.v,c=t(a),d=s[u];(!d||c<d.distance)&&(s[u]={distance:c,predecessor:i})})}),r.forEach(function(i){let s=o[i];s&&r.forEach(function(a){let u=o[a];u&&r.forEach(
+function(c){let d=u[i],p=s[c],h=u[c];if(d&&p&&h){let f=d.distance+p.distance;f<h.distance&&(h.distance=f,h.predecessor=p.predecessor)}})})}),o}var $n=class extends Error{constructor(e){super(e),this.name=
+"CycleException"}};function Qi(e){let t=new Set,n=new Set,o=[];function r(i){var s;if(n.has(i))throw new $n;t.has(i)||(n.add(i),t.add(i),(s=e.predecessors(i))==null||s.forEach(r),n.delete(i),o.push(i))}
+if(e.sinks().forEach(r),t.size!==e.nodeCount())throw new $n;return o}function Vl(e){if(e.isDirected()){try{Qi(e)}catch(t){if(t instanceof $n)return!1;throw t}return!0}return Dl(e)}function Dl(e){let t=new Set;
+function n(o,r){var i;t.add(o);for(let s of(i=e.nodeEdges(o))!=null?i:[]){if(s===r)continue;let a=s.v===o?s.w:s.v;if(t.has(a)||n(a,s))return!0}return!1}for(let o of e.nodes())if(!t.has(o)&&n(o))return!1;
+return!0}function Ul(e,t,n,o,r){Array.isArray(t)||(t=[t]);let i=(a=>{var u;return(u=e.isDirected()?e.successors(a):e.neighbors(a))!=null?u:[]}),s=new Set;return t.forEach(function(a){if(!e.hasNode(a))
+throw new Error("Graph does not have node: "+a);r=zl(a,n==="post",s,i,o,r)}),r}function zl(e,t,n,o,r,i){if(n.has(e))return i;let s=[],a=u=>{n.add(u),t||(i=r(i,u)),s.push({node:u,neighbors:o(u),next:0})};
+for(a(e);s.length>0;){let u=s[s.length-1];if(u.next<u.neighbors.length){let c=u.neighbors[u.next++];n.has(c)||a(c)}else s.pop(),t&&(i=r(i,u.node))}return i}function Ji(e,t,n){return Ul(e,t,n,function(o,r){
+return o.push(r),o},[])}function Hl(e,t){return Ji(e,t,"post")}function Wl(e,t){return Ji(e,t,"pre")}function Gl(e,t){var n;let o=new Vo({directed:!1}),r=new Map,i=new Gi,s;function a(d){let p=d.v===s?
+d.w:d.v,h=i.priority(p);if(h!==void 0){let f=t(d);f<h&&(r.set(p,s),i.decrease(p,f))}}if(e.nodeCount()===0)return o;e.nodes().forEach(function(d){i.add(d,Number.POSITIVE_INFINITY),o.setNode(d)});let u=e.
+nodes()[0];u!==void 0&&i.decrease(u,0);let c=!1;for(;i.size()>0;){if(s=i.removeMin(),r.has(s))o.setEdge(s,r.get(s));else{if(c)throw new Error("Input graph is not connected: "+e);c=!0}(n=e.nodeEdges(s))==
+null||n.forEach(a)}return o}function Kl(e,t,n,o){return Yl(e,t,n,o??(r=>{var i;return(i=e.outEdges(r))!=null?i:[]}))}function Yl(e,t,n,o){if(n===void 0)return jn(e,t,n,o);let r=!1,i=e.nodes();for(let s=0;s<
+i.length;s++){let a=i[s];if(a===void 0)continue;let u=o(a);for(let c=0;c<u.length;c++){let d=u[c];d&&n(d)<0&&(r=!0)}if(r)return Wi(e,t,n,o)}return jn(e,t,n,o)}var de=Vo;function gt(e,t,n,o){let r=o;for(;e.
+hasNode(r);)r=Uo(o);return n.dummy=t,e.setNode(r,n),r}function Ql(e){let t=new de().setGraph(e.graph());return e.nodes().forEach(n=>t.setNode(n,e.node(n))),e.edges().forEach(n=>{let o=t.edge(n.v,n.w)||
+{weight:0,minlen:1},r=e.edge(n);t.setEdge(n.v,n.w,{weight:o.weight+r.weight,minlen:Math.max(o.minlen,r.minlen)})}),t}function Zi(e){let t=new de({multigraph:e.isMultigraph()}).setGraph(e.graph());return e.
+nodes().forEach(n=>{e.children(n).length||t.setNode(n,e.node(n))}),e.edges().forEach(n=>{t.setEdge(n,e.edge(n))}),t}function Oi(e,t){let n=e.x,o=e.y,r=t.x-n,i=t.y-o,s=e.width/2,a=e.height/2;if(!r&&!i)
+throw new Error("Not possible to find intersection inside of the rectangle");let u,c;return r===0||Math.abs(i)*s>Math.abs(r)*a?(i<0&&(a=-a),u=a*r/i,c=a):(r<0&&(s=-s),u=s,c=s*i/r),{x:n+u,y:o+c}}function Rn(e){
+let t=Lt(es(e)+1).map(()=>[]);return e.nodes().forEach(n=>{let o=e.node(n),r=o.rank;r!==void 0&&(t[r]||(t[r]=[]),t[r][o.order]=n)}),t}function Jl(e){let t=e.nodes().map(o=>{let r=e.node(o).rank;return r===
+void 0?Number.MAX_VALUE:r}),n=ve(Math.min,t);e.nodes().forEach(o=>{let r=e.node(o);Object.hasOwn(r,"rank")&&(r.rank-=n)})}function Zl(e){let t=e.nodes().map(s=>e.node(s).rank).filter(s=>s!==void 0),n=ve(
+Math.min,t),o=[];e.nodes().forEach(s=>{let a=e.node(s).rank-n;o[a]||(o[a]=[]),o[a].push(s)});let r=0,i=e.graph().nodeRankFactor;Array.from(o).forEach((s,a)=>{s===void 0&&a%i!==0?--r:s!==void 0&&r&&s.forEach(
+u=>e.node(u).rank+=r)})}function Pi(e,t,n,o){let r={width:0,height:0};return arguments.length>=4&&(r.rank=n,r.order=o),gt(e,"border",r,t)}function Xl(e,t=Xi){let n=[];for(let o=0;o<e.length;o+=t){let r=e.
+slice(o,o+t);n.push(r)}return n}var Xi=65535;function ve(e,t){if(t.length>Xi){let n=Xl(t);return e(...n.map(o=>e(...o)))}else return e(...t)}function es(e){let t=e.nodes().map(n=>{let o=e.node(n).rank;
+return o===void 0?Number.MIN_VALUE:o});return ve(Math.max,t)}function eu(e,t){let n={lhs:[],rhs:[]};return e.forEach(o=>{t(o)?n.lhs.push(o):n.rhs.push(o)}),n}function tu(e,t){return t()}var nu=0;function Uo(e){let t=++nu;return e+(""+t)}function Lt(e,t,n=1){t==null&&(t=e,e=0);let o=i=>i<t;n<0&&(o=i=>t<i);let r=[];for(let i=e;o(i);i+=n)r.push(i);return r}function Ln(e,t){
+let n={};for(let o of t)e[o]!==void 0&&(n[o]=e[o]);return n}function An(e,t){let n;return typeof t=="string"?n=o=>o[t]:n=t,Object.entries(e).reduce((o,[r,i])=>(o[r]=n(i,r),o),Object.create(null))}var In="\
+\0";function ts(e,t,n){var o,r,i,s,a,u;if(!(e&&t&&n&&t.dummy==="edge"&&n.dummy==="edge"&&t.edgeObj&&n.edgeObj&&Object.hasOwn(e,t.edgeObj.v)&&e[t.edgeObj.v]&&Object.hasOwn(e,n.edgeObj.v)&&e[n.edgeObj.v]&&
+Object.hasOwn(e,t.edgeObj.w)&&e[t.edgeObj.w]&&Object.hasOwn(e,n.edgeObj.w)&&e[n.edgeObj.w]))return 0;let c=!0;t.edgeObj.w===n.edgeObj.w&&(c=!1);let d=c?((r=(o=e[t.edgeObj.v])==null?void 0:o.rank)!=null?
+r:NaN)+1:((s=(i=e[t.edgeObj.w])==null?void 0:i.rank)!=null?s:NaN)-1,p=Object.entries(e).find(g=>{var y,b;return((y=g[1].edgeObj)==null?void 0:y.v)===t.edgeObj.v&&((b=g[1].edgeObj)==null?void 0:b.w)===
+t.edgeObj.w&&g[1].rank===d}),h=Object.entries(e).find(g=>{var y,b;return((y=g[1].edgeObj)==null?void 0:y.v)===n.edgeObj.v&&((b=g[1].edgeObj)==null?void 0:b.w)===n.edgeObj.w&&g[1].rank===d});if(!p||!h)
+return 0;let f=(a=p[1].order)!=null?a:NaN,m=(u=h[1].order)!=null?u:NaN;return isNaN(f-m)?0:f-m}var ou=class{constructor(){_l(this,"_sentinel");let e={};e._next=e._prev=e,this._sentinel=e}dequeue(){let e=this._sentinel,t=e._prev;if(t!==e)return Ci(t),t}enqueue(e){let t=this._sentinel;e._prev&&e.
+_next&&Ci(e),e._next=t._next,t._next._prev=e,t._next=e,e._prev=t}toString(){let e=[],t=this._sentinel,n=t._prev;for(;n!==t;)e.push(JSON.stringify(n,ru)),n=n._prev;return"["+e.join(", ")+"]"}};function Ci(e){
+e._prev._next=e._next,e._next._prev=e._prev,delete e._next,delete e._prev}function ru(e,t){if(e!=="_next"&&e!=="_prev")return t}var iu=ou,su=()=>1;function au(e,t){if(e.nodeCount()<=1)return[];let n=uu(
+e,t||su);return lu(n.graph,n.buckets,n.zeroIdx).flatMap(o=>e.outEdges(o.v,o.w)||[])}function lu(e,t,n){var o;let r=[],i=t[t.length-1],s=t[0],a;for(;e.nodeCount();){for(;a=s.dequeue();)Ro(e,t,n,a);for(;a=
+i.dequeue();)Ro(e,t,n,a);if(e.nodeCount()){for(let u=t.length-2;u>0;--u)if(a=(o=t[u])==null?void 0:o.dequeue(),a){r=r.concat(Ro(e,t,n,a,!0)||[]);break}}}return r}function Ro(e,t,n,o,r){let i=[],s=r?i:
+void 0;return(e.inEdges(o.v)||[]).forEach(a=>{let u=e.edge(a),c=e.node(a.v);r&&i.push({v:a.v,w:a.w}),c.out-=u,qo(t,n,c)}),(e.outEdges(o.v)||[]).forEach(a=>{let u=e.edge(a),c=a.w,d=e.node(c);d.in-=u,qo(
+t,n,d)}),e.removeNode(o.v),s}function uu(e,t){let n=new de,o=0,r=0;e.nodes().forEach(a=>{n.setNode(a,{v:a,in:0,out:0})}),e.edges().forEach(a=>{let u=n.edge(a.v,a.w)||0,c=t(a),d=u+c;n.setEdge(a.v,a.w,d);
+let p=n.node(a.v),h=n.node(a.w);r=Math.max(r,p.out+=c),o=Math.max(o,h.in+=c)});let i=cu(r+o+3).map(()=>new iu),s=o+1;return n.nodes().forEach(a=>{qo(i,s,n.node(a))}),{graph:n,buckets:i,zeroIdx:s}}function qo(e,t,n){
+var o,r,i;n.out?n.in?(i=e[n.out-n.in+t])==null||i.enqueue(n):(r=e[e.length-1])==null||r.enqueue(n):(o=e[0])==null||o.enqueue(n)}function cu(e){let t=[];for(let n=0;n<e;n++)t.push(n);return t}function du(e,t){
+(e.graph().acyclicer==="greedy"?au(e,n(e)):pu(e,t??null)).forEach(o=>{let r=e.edge(o);e.removeEdge(o),r.forwardName=o.name,r.reversed=!0,e.setEdge(o.w,o.v,r,Uo("rev"))});function n(o){return r=>o.edge(
+r).weight}}function pu(e,t){let n=[],o=new Set,r=new Set;function i(u){r.has(u)||(r.add(u),o.add(u),e.outEdges(u).forEach(c=>{o.has(c.w)?n.push(c):i(c.w)}),o.delete(u))}function s(u){var c;r.has(u)||(r.
+add(u),o.add(u),(c=e.outEdges(u))==null||c.forEach(d=>{var p,h;o.has(d.w)||((p=t.node(u))==null?void 0:p.rank)>((h=t.node(d.w))==null?void 0:h.rank)&&hu(e,d.w,d)?n.push(d):s(d.w)}),o.delete(u))}let a=i;
+return t&&typeof t.node=="function"&&(a=s),e.sources().forEach(a),e.nodes().forEach(a),n}function fu(e){e.edges().forEach(t=>{let n=e.edge(t);if(n.reversed){e.removeEdge(t);let o=n.forwardName;delete n.
+reversed,delete n.forwardName,e.setEdge(t.w,t.v,n,o)}})}function hu(e,t,n){let o=new Set;function r(i){var s;if(e.sources().includes(i))return!0;o.add(i);for(let a of(s=e.inEdges(i))!=null?s:[])if(!(a.
+v===n.v&&a.w===n.w)&&!o.has(a.v)&&r(a.v))return!0;return!1}return r(t)}function mu(e){e.graph().dummyChains=[],e.edges().forEach(t=>gu(e,t))}function gu(e,t){let n=t.v,o=e.node(n).rank,r=t.w,i=e.node(
+r).rank,s=t.name,a=e.edge(t),u=a.labelRank;if(i===o+1)return;e.removeEdge(t);let c,d,p;for(p=0,++o;o<i;++p,++o)a.points=[],d={width:0,height:0,edgeLabel:a,edgeObj:t,rank:o},c=gt(e,"edge",d,"_d"),o===u&&
+(d.width=a.width,d.height=a.height,d.dummy="edge-label",d.labelpos=a.labelpos),e.setEdge(n,c,{weight:a.weight},s),p===0&&e.graph().dummyChains.push(c),n=c;e.setEdge(n,r,{weight:a.weight},s)}function vu(e){
+e.graph().dummyChains.forEach(t=>{let n=e.node(t),o=n.edgeLabel,r;for(e.setEdge(n.edgeObj,o);n.dummy;)r=e.successors(t)[0],e.removeNode(t),o.points.push({x:n.x,y:n.y}),n.dummy==="edge-label"&&(o.x=n.x,
+o.y=n.y,o.width=n.width,o.height=n.height),t=r,n=e.node(t)})}function zo(e){let t=new Set;function n(o){let r=e.node(o);if(t.has(o))return r.rank;t.add(o);let i=e.outEdges(o),s=i?i.map(u=>u==null?Number.
+POSITIVE_INFINITY:n(u.w)-e.edge(u).minlen):[],a=ve(Math.min,s);return a===Number.POSITIVE_INFINITY&&(a=0),r.rank=a}e.sources().forEach(n)}function mt(e,t){return e.node(t.w).rank-e.node(t.v).rank-e.edge(
+t).minlen}var ns=yu;function yu(e){let t=new de({directed:!1}),n=e.nodes();if(n.length===0)throw new Error("Graph must have at least one node");let o=n[0],r=e.nodeCount();t.setNode(o,{});let i,s;for(;bu(
+t,e)<r&&(i=wu(t,e),!!i);)s=t.hasNode(i.v)?mt(e,i):-mt(e,i),_u(t,e,s);return t}function bu(e,t){function n(o){let r=t.nodeEdges(o);r&&r.forEach(i=>{let s=i.v,a=o===s?i.w:s;!e.hasNode(a)&&!mt(t,i)&&(e.setNode(
+a,{}),e.setEdge(o,a,{}),n(a))})}return e.nodes().forEach(n),e.nodeCount()}function wu(e,t){return t.edges().reduce((n,o)=>{let r=Number.POSITIVE_INFINITY;return e.hasNode(o.v)!==e.hasNode(o.w)&&(r=mt(
+t,o)),r<n[0]?[r,o]:n},[Number.POSITIVE_INFINITY,null])[1]}function _u(e,t,n){e.nodes().forEach(o=>t.node(o).rank+=n)}var{preorder:xu,postorder:ku}=Do,Eu=Ue;Ue.initLowLimValues=Wo;Ue.initCutValues=Ho;Ue.
+calcCutValue=os;Ue.leaveEdge=is;Ue.enterEdge=ss;Ue.exchangeEdges=as;function Ue(e){e=Ql(e),zo(e);let t=ns(e);Wo(t),Ho(t,e);let n,o;for(;n=is(t);)o=ss(t,e,n),as(t,e,n,o)}function Ho(e,t){let n=ku(e,e.nodes());
+n=n.slice(0,n.length-1),n.forEach(o=>Su(e,t,o))}function Su(e,t,n){let o=e.node(n).parent,r=e.edge(n,o);r.cutvalue=os(e,t,n)}function os(e,t,n){let o=e.node(n).parent,r=!0,i=t.edge(n,o),s;i||(r=!1,i=t.
+edge(o,n)),s=i.weight;let a=t.inEdges(n)||[],u=t.outEdges(n)||[],c=a.length,d=c+u.length;for(let p=0;p<d;p++){let h=p<c?a[p]:u[p-c],f=h.v===n;if(p>=c&&h.w===n)continue;let m=f?h.w:h.v;if(m!==o){let g=f===
+r,y=t.edge(h).weight;s+=g?y:-y;let b=e.edge(n,m);if(b){let v=b.cutvalue;s+=g?-v:v}}}return s}function Wo(e,t){arguments.length<2&&(t=e.nodes()[0]),rs(e,new Set,1,t)}function rs(e,t,n,o,r){let i=n,s=e.
+node(o);t.add(o);let a=e.neighbors(o);return a&&a.forEach(u=>{t.has(u)||(n=rs(e,t,n,u,o))}),s.low=i,s.lim=n++,r?s.parent=r:delete s.parent,n}function is(e){return e.edges().find(t=>e.edge(t).cutvalue<
+0)}function ss(e,t,n){let o=n.v,r=n.w;t.hasEdge(o,r)||(o=n.w,r=n.v);let i=e.node(o),s=e.node(r),a=i,u=!1;return i.lim>s.lim&&(a=s,u=!0),t.edges().filter(c=>u===Mi(e,e.node(c.v),a)&&u!==Mi(e,e.node(c.w),
+a)).reduce((c,d)=>mt(t,d)<mt(t,c)?d:c)}function as(e,t,n,o){let r=n.v,i=n.w;e.removeEdge(r,i),e.setEdge(o.v,o.w,{}),Wo(e),Ho(e,t),Ou(e,t)}function Ou(e,t){let n=e.nodes().find(r=>!e.node(r).parent);if(!n)
+return;let o=xu(e,[n]);o=o.slice(1),o.forEach(r=>{let i=e.node(r).parent,s=t.edge(r,i),a=!1;s||(s=t.edge(i,r),a=!0),t.node(r).rank=t.node(i).rank+(a?s.minlen:-s.minlen)})}function Mi(e,t,n){return n.low<=
+t.lim&&t.lim<=n.lim}var Pu=Cu;function Cu(e){let t=e.graph().ranker;if(typeof t=="function")return t(e);switch(t){case"network-simplex":Ni(e);break;case"tight-tree":Nu(e);break;case"longest-path":Mu(e);
+break;case"none":break;default:Ni(e)}}var Mu=zo;function Nu(e){zo(e),ns(e)}function Ni(e){Eu(e)}var Tu=ju;function ju(e){let t=Lu(e),n=e.graph();Array.isArray(n.dummyChains)&&n.dummyChains.forEach(o=>{
+let r=e.node(o),i=r.edgeObj,s=$u(e,t,i.v,i.w),a=s.path,u=s.lca,c=0,d=a[c],p=!0;for(;o!==i.w;){if(r=e.node(o),p){for(;(d=a[c])!==u&&e.node(d).maxRank<r.rank;)c++;d===u&&(p=!1)}if(!p){for(;c<a.length-1&&
+e.node(a[c+1]).minRank<=r.rank;)c++;d=a[c]}d!==void 0&&e.setParent(o,d),o=e.successors(o)[0]}})}function $u(e,t,n,o){let r=[],i=[],s=Math.min(t.get(n).low,t.get(o).low),a=Math.max(t.get(n).lim,t.get(o).
+lim),u;u=n;do u=e.parent(u),r.push(u);while(u&&(t.get(u).low>s||a>t.get(u).lim));let c=u,d=o;for(;(d=e.parent(d))!==c;)i.push(d);return{path:r.concat(i.reverse()),lca:c}}function Lu(e){let t=new Map,n=0;
+function o(r){let i=n;e.children(r).forEach(o),t.set(r,{low:i,lim:n++})}return e.children(In).forEach(o),t}function Ru(e){let t=gt(e,"root",{},"_root"),n=Au(e),o=Array.from(n.values()),r=ve(Math.max,o)-
+1,i=2*r+1;e.graph().nestingRoot=t,e.edges().forEach(a=>e.edge(a).minlen*=i);let s=Iu(e)+1;e.children(In).forEach(a=>{ls(e,t,i,s,r,n,a)}),e.graph().nodeRankFactor=i}function ls(e,t,n,o,r,i,s){var a;let u=e.
+children(s);if(!u.length){s!==t&&e.setEdge(t,s,{weight:0,minlen:n});return}let c=Pi(e,"_bt"),d=Pi(e,"_bb"),p=e.node(s);e.setParent(c,s),p.borderTop=c,e.setParent(d,s),p.borderBottom=d,u.forEach(h=>{var f;
+ls(e,t,n,o,r,i,h);let m=e.node(h),g=m.borderTop?m.borderTop:h,y=m.borderBottom?m.borderBottom:h,b=m.borderTop?o:2*o,v=g!==y?1:r-((f=i.get(s))!=null?f:0)+1;e.setEdge(c,g,{weight:b,minlen:v,nestingEdge:!0}),
+e.setEdge(y,d,{weight:b,minlen:v,nestingEdge:!0})}),e.parent(s)||e.setEdge(t,c,{weight:0,minlen:r+((a=i.get(s))!=null?a:0)})}function Au(e){let t=new Map;function n(o,r){let i=e.children(o);i&&i.length&&
+i.forEach(s=>n(s,r+1)),t.set(o,r)}return e.children(In).forEach(o=>n(o,1)),t}function Iu(e){return e.edges().reduce((t,n)=>t+e.edge(n).weight,0)}function Fu(e){let t=e.graph();e.removeNode(t.nestingRoot),
+delete t.nestingRoot,e.edges().forEach(n=>{e.edge(n).nestingEdge&&e.removeEdge(n)})}var Bu=qu;function qu(e){function t(n){let o=e.children(n),r=e.node(n);if(o.length&&o.forEach(t),r&&Object.hasOwn(r,
+"minRank")){r.borderLeft=[],r.borderRight=[];for(let i=r.minRank,s=r.maxRank+1;i<s;++i)Ti(e,"borderLeft","_bl",n,r,i),Ti(e,"borderRight","_br",n,r,i)}}e.children(In).forEach(t)}function Ti(e,t,n,o,r,i){
+let s={width:0,height:0,rank:i,borderType:t},a=r[t][i-1],u=gt(e,"border",s,n);r[t][i]=u,e.setParent(u,o),a&&e.setEdge(a,u,{weight:1})}function Vu(e){var t;let n=(t=e.graph().rankdir)==null?void 0:t.toLowerCase();
+(n==="lr"||n==="rl")&&us(e)}function Du(e){var t;let n=(t=e.graph().rankdir)==null?void 0:t.toLowerCase();(n==="bt"||n==="rl")&&Uu(e),(n==="lr"||n==="rl")&&(zu(e),us(e))}function us(e){e.nodes().forEach(
+t=>ji(e.node(t))),e.edges().forEach(t=>ji(e.edge(t)))}function ji(e){let t=e.width;e.width=e.height,e.height=t}function Uu(e){e.nodes().forEach(t=>Ao(e.node(t))),e.edges().forEach(t=>{var n;let o=e.edge(
+t);(n=o.points)==null||n.forEach(Ao),Object.hasOwn(o,"y")&&Ao(o)})}function Ao(e){e.y=-e.y}function zu(e){e.nodes().forEach(t=>Io(e.node(t))),e.edges().forEach(t=>{var n;let o=e.edge(t);(n=o.points)==
+null||n.forEach(Io),Object.hasOwn(o,"x")&&Io(o)})}function Io(e){let t=e.x;e.x=e.y,e.y=t}function Hu(e,t=null){let n=new Set,o=e.nodes().filter(c=>!e.children(c).length),r=o.map(c=>e.node(c).rank),i=ve(
+Math.max,r),s=Lt(i+1).map(()=>[]);function a(c){if(n.has(c))return;n.add(c);let d=e.node(c);s[d.rank].push(c);let p=e.successors(c);p&&[...p].sort((h,f)=>u(h,f)).forEach(a)}o.sort((c,d)=>e.node(c).rank-
+e.node(d).rank).forEach(a);function u(c,d){let p=e.node(c),h=e.node(d);return ts(t,p,h)}return s}function Wu(e,t){let n=0;for(let o=1;o<t.length;++o)n+=Gu(e,t[o-1],t[o]);return n}function Gu(e,t,n){let o=new Map;
+n.forEach((c,d)=>o.set(c,d));let r=t.flatMap(c=>{let d=e.outEdges(c);return d?d.map(p=>({pos:o.get(p.w),weight:e.edge(p).weight})).sort((p,h)=>p.pos-h.pos):[]}),i=1;for(;i<n.length;)i<<=1;let s=2*i-1;
+i-=1;let a=new Array(s).fill(0),u=0;return r.forEach(c=>{let d=c.pos+i;a[d]+=c.weight;let p=0;for(;d>0;)d%2&&(p+=a[d+1]),d=d-1>>1,a[d]+=c.weight;u+=c.weight*p}),u}function Ku(e,t=[]){return t.map(n=>{
+let o=e.inEdges(n);if(!o||!o.length)return{v:n};{let r=o.reduce((i,s)=>{let a=e.edge(s),u=e.node(s.v);return{sum:i.sum+a.weight*u.order,weight:i.weight+a.weight}},{sum:0,weight:0});return{v:n,barycenter:r.
+sum/r.weight,weight:r.weight}}})}function Yu(e,t){let n=new Map;e.forEach((r,i)=>{let s={indegree:0,in:[],out:[],vs:[r.v],i};r.barycenter!==void 0&&(s.barycenter=r.barycenter,s.weight=r.weight),n.set(
+r.v,s)}),t.edges().forEach(r=>{let i=n.get(r.v),s=n.get(r.w);i!==void 0&&s!==void 0&&(s.indegree++,i.out.push(s))});let o=Array.from(n.values()).filter(r=>!r.indegree);return Qu(o)}function Qu(e){let t=[];
+function n(r){return i=>{i.merged||(i.barycenter===void 0||r.barycenter===void 0||i.barycenter>=r.barycenter)&&Ju(r,i)}}function o(r){return i=>{i.in.push(r),--i.indegree===0&&e.push(i)}}for(;e.length;){
+let r=e.pop();t.push(r),r.in.reverse().forEach(n(r)),r.out.forEach(o(r))}return t.filter(r=>!r.merged).map(r=>Ln(r,["vs","i","barycenter","weight"]))}function Ju(e,t){let n=0,o=0;e.weight&&(n+=e.barycenter*
+e.weight,o+=e.weight),t.weight&&(n+=t.barycenter*t.weight,o+=t.weight),e.vs=t.vs.concat(e.vs),e.barycenter=n/o,e.weight=o,e.i=Math.min(t.i,e.i),t.merged=!0}function Zu(e,t,n,o,r){let i=Object.create(null),
+s=null,a=null,u=r;typeof t=="boolean"?(u=t,i=Object.create(null)):t&&(i=t,s=n??null,a=o??null);let c=eu(e,b=>Object.hasOwn(b,"barycenter")),d=c.lhs,p=c.rhs.sort((b,v)=>v.i-b.i),h=[],f=0,m=0,g=0;d.sort(
+Xu(a,s,!!u));for(let[b,v]of Object.entries(i)){let _=d.findIndex(w=>w.vs[0]===b);d.splice(_+1,0,v)}g=$i(h,p,g),d.forEach(b=>{g+=b.vs.length,h.push(b.vs),f+=b.barycenter*b.weight,m+=b.weight,g=$i(h,p,g)});
+let y={vs:h.flat(1)};return m&&(y.barycenter=f/m,y.weight=m),y}function $i(e,t,n){let o;for(;t.length&&(o=t[t.length-1]).i<=n;)t.pop(),e.push(o.vs),n++;return n}function Xu(e,t,n){return(o,r)=>{if(o.barycenter<
+r.barycenter)return-1;if(o.barycenter>r.barycenter)return 1;if(e&&(typeof o.vs[0]=="string"||typeof r.vs[0]=="string")){let i=e.node(o.vs[0]),s=e.node(r.vs[0]),a=ts(t,i,s);if(a!==0)return a}return n?r.
+i-o.i:o.i-r.i}}function cs(e,t,n,o,r){var i,s,a,u,c,d,p,h,f,m,g;let y=null,b=r;typeof o=="boolean"?(b=o,y=null):o!==void 0&&(y=o);let v=e.children(t),_=e.node(t),w=_?_.borderLeft:void 0,S=_?_.borderRight:
+void 0,R=new Map;w&&(v=v.filter(P=>P!==w&&P!==S));let K=Ku(e,v);K.forEach(P=>{if(e.children(P.v).length){let j=cs(e,P.v,n,y,b);R.set(P.v,j),Object.hasOwn(j,"barycenter")&&tc(P,j)}});let O=Yu(K,n);ec(O,
+R);let q=Object.create(null);for(let P=0;P<O.length;P++)for(let j=P+1;j<O.length;j++)if(!(!O[P]||!O[j]||!((i=O[P])!=null&&i.barycenter)||!((s=O[j])!=null&&s.barycenter))&&((a=O[P])==null?void 0:a.barycenter)===
+O[j].barycenter){let F=(c=(u=O[P])==null?void 0:u.vs[0])!=null?c:"",N=(p=(d=O[j])==null?void 0:d.vs[0])!=null?p:"",M=e.node(F),z=e.node(N);if(M.dummy==="edge"&&z.dummy==="edge"&&((h=M.edgeObj)==null?void 0:
+h.v)===((f=z.edgeObj)==null?void 0:f.v)&&((m=M.edgeObj)==null?void 0:m.w)===((g=z.edgeObj)==null?void 0:g.w))if(M.edgeLabel.reversed){q[N]=O[P],O.splice(P,1),P--;break}else q[F]||(q[F]=O[j],O.splice(j,
+1),j--)}let $=Zu(O,q,y,e,b);if(w&&S){$.vs=[w,$.vs,S].flat(1);let P=e.predecessors(w);if(P&&P.length){let j=e.node(P[0]),F=e.predecessors(S),N=e.node(F[0]);Object.hasOwn($,"barycenter")||($.barycenter=
+0,$.weight=0),$.barycenter=($.barycenter*$.weight+j.order+N.order)/($.weight+2),$.weight+=2}}return $}function ec(e,t){e.forEach(n=>{n.vs=n.vs.flatMap(o=>{let r=t.get(o);return r?r.vs:o})})}function tc(e,t){
+e.barycenter!==void 0?(e.barycenter=(e.barycenter*e.weight+t.barycenter*t.weight)/(e.weight+t.weight),e.weight+=t.weight):(e.barycenter=t.barycenter,e.weight=t.weight)}function nc(e,t,n,o){o||(o=e.nodes());
+let r=oc(e),i=new de({compound:!0}).setGraph({root:r}).setDefaultNodeLabel(s=>e.node(s));return o.forEach(s=>{let a=e.node(s),u=e.parent(s);if(a.rank===t||a.minRank<=t&&t<=a.maxRank){i.setNode(s),i.setParent(
+s,u||r);let c=e[n](s);c&&c.forEach(d=>{let p=d.v===s?d.w:d.v,h=i.edge(p,s),f=h!==void 0?h.weight:0;i.setEdge(p,s,{weight:e.edge(d).weight+f})}),Object.hasOwn(a,"minRank")&&i.setNode(s,{borderLeft:a.borderLeft[t],
+borderRight:a.borderRight[t]})}}),i}function oc(e){let t;for(;e.hasNode(t=Uo("_root")););return t}function rc(e,t,n){let o=new Map,r;n.forEach(i=>{let s=e.parent(i),a,u;for(;s;){if(a=e.parent(s),a?(u=
+o.get(a),o.set(a,s)):(u=r,r=s),u&&u!==s){t.setEdge(u,s);return}s=a}})}function ds(e,t={},n=null){if(typeof t.customOrder=="function"){t.customOrder(e,ds);return}let o=es(e),r=Li(e,Lt(1,o+1),"inEdges"),
+i=Li(e,Lt(o,-1,-1),"outEdges"),s=Hu(e,n);if(Ri(e,s),t.disableOptimalOrderHeuristic)return;let a=Number.POSITIVE_INFINITY,u,c=t.constraints||[];for(let d=0,p=0;p<4;++d,++p){ic(d%2?r:i,d%4>=2,c,n),s=Rn(
+e);let h=Wu(e,s);h<a?(p=0,u=Object.assign({},s),a=h):h===a&&(u=structuredClone(s))}Ri(e,u)}function Li(e,t,n){let o=new Map,r=(i,s)=>{o.has(i)||o.set(i,[]),o.get(i).push(s)};for(let i of e.nodes()){let s=e.
+node(i);if(typeof s.rank=="number"&&r(s.rank,i),typeof s.minRank=="number"&&typeof s.maxRank=="number")for(let a=s.minRank;a<=s.maxRank;a++)a!==s.rank&&r(a,i)}return t.map(function(i){return nc(e,i,n,
+o.get(i)||[])})}function ic(e,t,n,o){let r=new de;e.forEach(function(i){n.forEach(u=>r.setEdge(u.left,u.right));let s=i.graph().root,a=cs(i,s,r,o,t);a.vs.forEach((u,c)=>i.node(u).order=c),rc(i,r,a.vs)})}
+function Ri(e,t){Object.values(t).forEach(n=>n.forEach((o,r)=>e.node(o).order=r))}function sc(e,t){let n=Object.create(null);function o(r,i){let s=0,a=0,u=r.length,c=i[i.length-1];return i.forEach((d,p)=>{
+let h=lc(e,d),f=h?e.node(h).order:u;(h||d===c)&&(i.slice(a,p+1).forEach(m=>{let g=e.predecessors(m);g&&g.forEach(y=>{let b=e.node(y),v=b.order;(v<s||f<v)&&!(b.dummy&&e.node(m).dummy)&&ps(n,y,m)})}),a=
+p+1,s=f)}),i}return t.length&&t.reduce(o),n}function ac(e,t){let n=Object.create(null);function o(s){var a;return((a=e.node(s))==null?void 0:a.dummy)==="border"}if(!e.nodes().some(o))return n;function r(s,a,u,c,d){
+Lt(a,u).forEach(p=>{let h=s[p];if(h!==void 0&&e.node(h).dummy){let f=e.predecessors(h);f&&f.forEach(m=>{if(m===void 0)return;let g=e.node(m);g.dummy&&(g.order<c||g.order>d)&&ps(n,m,h)})}})}function i(s,a){
+let u=-1,c=-1,d=0;return a.forEach((p,h)=>{if(o(p)){let f=e.predecessors(p);if(f&&f.length){let m=f[0];if(m===void 0)return;c=e.node(m).order,r(a,d,h,u,c),d=h,u=c}}r(a,d,a.length,c,s.length)}),a}return t.
+length&&t.reduce(i),n}function lc(e,t){if(e.node(t).dummy){let n=e.predecessors(t);if(n)return n.find(o=>e.node(o).dummy)}}function ps(e,t,n){if(t>n){let r=t;t=n,n=r}let o=Object.hasOwn(e,t)?e[t]:void 0;
+o||(o=Object.create(null),Object.defineProperty(e,t,{value:o,writable:!0,enumerable:!0,configurable:!0})),o[n]=!0}function uc(e,t,n){if(t>n){let r=t;t=n,n=r}let o=Object.hasOwn(e,t)?e[t]:void 0;return o!==
+void 0&&Object.hasOwn(o,n)}function cc(e,t,n,o,r){let i=Object.create(null),s=Object.create(null),a=new Map;return t.forEach(u=>{u.forEach((c,d)=>{i[c]=c,s[c]=c,a.set(c,d)})}),t.forEach(u=>{let c=-1,d=-1,
+p=!1,h=u,f=u.findIndex(m=>r?.includes(m)||Ai(m,e,r));f>0&&(h=[u[f],...u.slice(0,f),...u.slice(f+1)],p=!0),h.forEach(m=>{let g=o(m);if(g&&g.length){r!=null&&r.includes(m)&&(g=g.filter(v=>Ai(v,e,r)));let y=g.
+sort((v,_)=>{let w=a.get(v),S=a.get(_);return(w!==void 0?w:0)-(S!==void 0?S:0)}),b=(y.length-1)/2;for(let v=Math.floor(b),_=Math.ceil(b);v<=_;++v){let w=y[v];if(w===void 0)continue;let S=a.get(w);if(S!==
+void 0&&s[m]===m&&c<S&&S!==d&&!uc(n,m,w)){let R=i[w];R!==void 0&&(s[w]=m,s[m]=i[m]=R,c=S,p&&(c=-1,d=S,p=!1))}}}})}),{root:i,align:s}}function dc(e,t,n,o,r=!1){let i=Object.create(null),s=pc(e,t,n,r),a=r?
+"borderLeft":"borderRight";function u(f,m){let g=s.nodes().slice(),y=new Set,b=g.pop();for(;b;){if(y.has(b))f(b);else{y.add(b),g.push(b);for(let v of m(b))g.push(v)}b=g.pop()}}function c(f){let m=s.inEdges(
+f);m?i[f]=m.reduce((g,y)=>{var b;let v=(b=i[y.v])!=null?b:0,_=s.edge(y);return Math.max(g,v+(_!==void 0?_:0))},0):i[f]=0}function d(f){let m=s.outEdges(f),g=Number.POSITIVE_INFINITY;m&&(g=m.reduce((b,v)=>{
+let _=i[v.w],w=s.edge(v);return Math.min(b,(_!==void 0?_:0)-(w!==void 0?w:0))},Number.POSITIVE_INFINITY));let y=e.node(f);g!==Number.POSITIVE_INFINITY&&y.borderType!==a&&(i[f]=Math.max(i[f]!==void 0?i[f]:
+0,g))}function p(f){return s.predecessors(f)||[]}function h(f){return s.successors(f)||[]}return u(c,p),u(d,h),Object.keys(o).forEach(f=>{var m;let g=Object.hasOwn(n,f)?n[f]:void 0;g!==void 0&&(i[f]=(m=
+i[g])!=null?m:0)}),i}function pc(e,t,n,o){let r=new de,i=e.graph(),s=vc(i.nodesep,i.edgesep,o);return t.forEach(a=>{let u;a.forEach(c=>{let d=Object.hasOwn(n,c)?n[c]:void 0;if(d!==void 0){if(r.setNode(
+d),u!==void 0){let p=Object.hasOwn(n,u)?n[u]:void 0;if(p!==void 0){let h=r.edge(p,d);r.setEdge(p,d,Math.max(s(e,c,u),h||0))}}u=c}})}),r}function fc(e,t){return Object.values(t).reduce((n,o)=>{let r=Number.
+NEGATIVE_INFINITY,i=Number.POSITIVE_INFINITY;Object.entries(o).forEach(([a,u])=>{let c=yc(e,a)/2;r=Math.max(u+c,r),i=Math.min(u-c,i)});let s=r-i;return s<n[0]&&(n=[s,o]),n},[Number.POSITIVE_INFINITY,null])[1]}
+function hc(e,t){let n=Object.values(t),o=ve(Math.min,n),r=ve(Math.max,n);["u","d"].forEach(i=>{["l","r"].forEach(s=>{let a=i+s,u=e[a];if(!u||u===t)return;let c=Object.values(u),d=o-ve(Math.min,c);s!==
+"l"&&(d=r-ve(Math.max,c)),d&&(e[a]=An(u,p=>p+d))})})}function mc(e,t=void 0){let n=e.ul;return n?An(n,(o,r)=>{var i,s;if(t){let u=t.toLowerCase(),c=e[u];if(c&&Object.hasOwn(c,r)&&c[r]!==void 0)return c[r]}
+let a=Object.values(e).map(u=>{let c=Object.hasOwn(u,r)?u[r]:void 0;return c!==void 0?c:0}).sort((u,c)=>u-c);return(((i=a[1])!=null?i:0)+((s=a[2])!=null?s:0))/2}):Object.create(null)}function gc(e,t){
+let n=Rn(e),o=Object.assign(sc(e,n),ac(e,n)),r={},i;["u","d"].forEach(a=>{i=a==="u"?n:Object.values(n).reverse(),["l","r"].forEach(u=>{u==="r"&&(i=i.map(p=>Object.values(p).reverse()));let c=cc(e,i,o,
+p=>(a==="u"?e.predecessors(p):e.successors(p))||[],t),d=dc(e,i,c.root,c.align,u==="r");u==="r"&&(d=An(d,p=>-p)),r[a+u]=d})});let s=fc(e,r);return hc(r,s),mc(r,e.graph().align)}function vc(e,t,n){return(o,r,i)=>{
+let s=o.node(r),a=o.node(i),u=0,c;if(u+=s.width/2,Object.hasOwn(s,"labelpos"))switch(s.labelpos.toLowerCase()){case"l":c=-s.width/2;break;case"r":c=s.width/2;break}if(c&&(u+=n?c:-c),c=void 0,u+=(s.dummy?
+t:e)/2,u+=(a.dummy?t:e)/2,u+=a.width/2,Object.hasOwn(a,"labelpos"))switch(a.labelpos.toLowerCase()){case"l":c=a.width/2;break;case"r":c=-a.width/2;break}return c&&(u+=n?c:-c),u}}function yc(e,t){return e.
+node(t).width}function Ai(e,t,n){var o;if(!n)return!1;let r=(o=t.node(e))==null?void 0:o.edgeObj;if(!r||t.node(e).edgeLabel.reversed)return!1;let i=n.indexOf(r?.v),s=n.indexOf(r?.w);return i!==-1&&s!==
+-1&&i===(s+1)%n.length||i===(s-1)%n.length}function bc(e,t){e=Zi(e),wc(e),Object.entries(gc(e,t)).forEach(([n,o])=>e.node(n).x=o)}function wc(e){let t=Rn(e),n=e.graph(),o=n.ranksep,r=n.rankalign,i=0;t.
+forEach(s=>{let a=s.reduce((u,c)=>{var d;let p=(d=e.node(c).height)!=null?d:0;return u>p?u:p},0);s.forEach(u=>{let c=e.node(u);r==="top"?c.y=i+c.height/2:r==="bottom"?c.y=i+a-c.height/2:c.y=i+a/2}),i+=
+a+o})}var Ii=new WeakMap;function fs(e,t={}){return hs(e,tu,t),e}function Fi(e,t,n){let o=t;for(;o!==void 0;){let r=e.parent(o);if(r===n)return o;o=r}}function hs(e,t,n){var o;let r=e.nodes().filter(v=>e.
+children(v).length),i=new Map;r.forEach(v=>{let _=e.node(v);if(_&&_.rankdir){let w=new de({multigraph:!0,compound:!0});w.setGraph({rankdir:_.rankdir});let S=e.children(v);S.forEach(N=>{let M={...e.node(
+N)};w.setNode(N,M);let z=e.parent(N);z&&z!==v&&S.includes(z)&&w.setParent(N,z)});let R=new Set;e.edges().forEach(N=>{let M=Fi(e,N.v,v),z=Fi(e,N.w,v);if(M===N.v&&z===N.w)w.setEdge(N,{...e.edge(N)});else if(M&&
+z&&M!==z){let nr=`${M}\0${z}`;R.has(nr)||(R.add(nr),w.setEdge(M,z,{...e.edge(N)}))}}),hs(w,t,n);let K=Ui(w);qi(K,t,n,null),Vi(w,K);let O=1/0,q=1/0,$=-1/0,P=-1/0;w.nodes().forEach(N=>{if(N===v)return;let M=w.
+node(N);M&&typeof M.x=="number"&&typeof M.y=="number"&&typeof M.width=="number"&&typeof M.height=="number"&&(O=Math.min(O,M.x-M.width/2),$=Math.max($,M.x+M.width/2),q=Math.min(q,M.y-M.height/2),P=Math.
+max(P,M.y+M.height/2))}),(!isFinite(O)||!isFinite(q)||!isFinite($)||!isFinite(P))&&(O=q=0,$=P=0);let j=$-O,F=P-q;i.set(v,{minX:O,minY:q,maxX:$,maxY:P,width:j,height:F,offsetX:O,offsetY:q}),_._dagreClusterSubgraph=
+w}});let s=[],a=v=>{let _=[],w=(e.children(v)||[]).filter(S=>S!==v);for(;w.length>0;){let S=w.shift();_.push(S),(e.children(S)||[]).filter(R=>R!==S).forEach(R=>w.push(R))}return _},u=new Map;r.forEach(
+v=>{let _=e.node(v);_&&_.rankdir&&i.has(v)&&u.set(v,(e.children(v)||[]).filter(w=>w!==v))});let c=new Set([...u.values()].flat()),d=new Map;u.forEach((v,_)=>{c.has(_)||d.set(_,a(_))});let p=new Set([...d.
+values()].flat()),h=v=>{for(let[_,w]of d)if(w.includes(v))return _;return v},f=[];e.edges().forEach(v=>{(p.has(v.v)||p.has(v.w))&&f.push({edge:v,label:e.edge(v)})});let m=new Map;p.forEach(v=>{let _=e.
+parent(v);m.set(v,typeof _=="string"?_:void 0)}),d.forEach((v,_)=>{let w=e.node(_),S=[];v.forEach(O=>{let q=e.node(O);q&&(S.push({id:O,node:q,parent:m.get(O)}),e.removeNode(O))});let R=f.filter(({edge:O})=>v.
+includes(O.v)||v.includes(O.w)),K=i.get(_);w&&(s.push({clusterId:_,subgraph:w._dagreClusterSubgraph,bounds:K,children:v,removedNodes:S,removedEdges:R}),w.width=K.width,w.height=K.height)});let g=new Set;
+f.forEach(({edge:v,label:_})=>{let w=h(v.v),S=h(v.w);if(w!==S&&e.hasNode(w)&&e.hasNode(S)){let R=`${w}\0${S}`;!g.has(R)&&!e.hasEdge(w,S)&&(g.add(R),e.setEdge(w,S,{..._,width:0,height:0}))}});let y=Ui(
+e),b=qi(y,t,n,(o=Ii.get(e))!=null?o:null);Ii.set(e,b),Vi(e,y),g.forEach(v=>{let _=v.indexOf("\0"),w=v.slice(0,_),S=v.slice(_+1);e.hasEdge(w,S)&&e.removeEdge(w,S)}),s.forEach(({clusterId:v,subgraph:_,bounds:w,
+removedNodes:S,removedEdges:R})=>{var K,O;let q=e.node(v),$=(K=q?.x)!=null?K:0,P=(O=q?.y)!=null?O:0,j=(w.minX+w.maxX)/2,F=(w.minY+w.maxY)/2;S.forEach(({id:N,node:M,parent:z})=>{e.setNode(N,M),z!==void 0&&
+e.setParent(N,z)}),R.forEach(({edge:N,label:M})=>{e.setEdge(N,M)}),_.nodes().forEach(N=>{if(N===v)return;let M=_.node(N),z=e.node(N);z&&M&&typeof M.x=="number"&&typeof M.y=="number"&&(z.x=$+(M.x-j),z.
+y=P+(M.y-F))}),Bi(e,_,$-j,P-F),delete q._dagreClusterSubgraph}),r.forEach(v=>{var _,w;let S=e.node(v),R=i.get(v);if(S&&S.rankdir&&S._dagreClusterSubgraph&&R){let K=S._dagreClusterSubgraph,O=(_=S.x)!=null?
+_:0,q=(w=S.y)!=null?w:0,$=(R.minX+R.maxX)/2,P=(R.minY+R.maxY)/2;K.nodes().forEach(j=>{if(j===v)return;let F=K.node(j),N=e.node(j);if(N&&F&&typeof F.x=="number"&&typeof F.y=="number"){let M=F.x-$,z=F.y-
+P;N.x=O+M,N.y=q+z}}),Bi(e,K,O-$,q-P),delete S._dagreClusterSubgraph}})}function Bi(e,t,n,o){t.edges().forEach(r=>{if(!e.hasEdge(r))return;let i=t.edge(r),s=e.edge(r);s.points=i.points.map(a=>({x:a.x+n,
+y:a.y+o})),Object.hasOwn(i,"x")&&(s.x=i.x+n,s.y=i.y+o)})}function qi(e,t,n,o=null){var r,i;let s=n?.useDynamic!==!1,a=s&&(r=o?.graph)!=null?r:null,u=s&&(i=o?.rawNodes)!=null?i:null;t("    makeSpaceFor\
+EdgeLabels",()=>Cc(e)),t("    removeSelfEdges",()=>Ic(e)),t("    acyclic",()=>du(e,a)),t("    nestingGraph.run",()=>Ru(e)),t("    rank",()=>Pu(Zi(e))),t("    injectEdgeLabelProxies",()=>Mc(e)),t("    \
+removeEmptyRanks",()=>Zl(e)),t("    nestingGraph.cleanup",()=>Fu(e)),t("    normalizeRanks",()=>Jl(e)),t("    assignRankMinMax",()=>Nc(e)),t("    removeEdgeLabelProxies",()=>Tc(e)),t("    normalize.ru\
+n",()=>mu(e)),t("    parentDummyChains",()=>Tu(e)),t("    addBorderSegments",()=>Bu(e)),t("    order",()=>ds(e,n,u)),t("    insertSelfEdges",()=>Fc(e)),t("    adjustCoordinateSystem",()=>Vu(e)),t("   \
+ position",()=>bc(e,n.corePath)),t("    positionSelfEdges",()=>Bc(e));let c=Object.assign(Object.create(null),JSON.parse(JSON.stringify(e._nodes)));return t("    removeBorderNodes",()=>Ac(e)),t("    n\
+ormalize.undo",()=>vu(e)),t("    fixupEdgeLabelCoords",()=>Lc(e)),t("    undoCoordinateSystem",()=>Du(e)),t("    translateGraph",()=>jc(e)),t("    assignNodeIntersects",()=>$c(e)),t("    reversePoints",
+()=>Rc(e)),t("    acyclic.undo",()=>fu(e)),{graph:e,rawNodes:c}}function Vi(e,t){e.nodes().forEach(n=>{let o=e.node(n),r=t.node(n);o&&(o.x=r.x,o.y=r.y,o.order=r.order,o.rank=r.rank,t.children(n).length&&
+(o.width=r.width,o.height=r.height))}),e.edges().forEach(n=>{let o=e.edge(n),r=t.edge(n);o.points=r.points,Object.hasOwn(r,"x")&&(o.x=r.x,o.y=r.y)}),e.graph().width=t.graph().width,e.graph().height=t.
+graph().height}var _c=["nodesep","edgesep","ranksep","marginx","marginy"],xc={ranksep:50,edgesep:20,nodesep:50,rankdir:"TB",rankalign:"center"},kc=["acyclicer","ranker","rankdir","align","rankalign"],
+Ec=["width","height","rank"],Di={width:0,height:0},Sc=["minlen","weight","width","height","labeloffset"],Oc={minlen:1,weight:1,width:0,height:0,labeloffset:10,labelpos:"r"},Pc=["labelpos"];function Ui(e){
+let t=new de({multigraph:!0,compound:!0}),n=Bo(e.graph());return t.setGraph(Object.assign({},xc,Fo(n,_c),Ln(n,kc))),e.nodes().forEach(o=>{let r=Bo(e.node(o)),i=Fo(r,Ec);Object.keys(Di).forEach(a=>{i[a]===
+void 0&&(i[a]=Di[a])}),t.setNode(o,i);let s=e.parent(o);s!==void 0&&t.setParent(o,s)}),e.edges().forEach(o=>{let r=Bo(e.edge(o));t.setEdge(o,Object.assign({},Oc,Fo(r,Sc),Ln(r,Pc)))}),t}function Cc(e){
+let t=e.graph();t.ranksep/=2,e.edges().forEach(n=>{var o;let r=e.edge(n);r.minlen*=2,((o=r.labelpos)!=null?o:"r").toLowerCase()!=="c"&&(t.rankdir==="TB"||t.rankdir==="BT"?r.width+=r.labeloffset:r.height+=
+r.labeloffset)})}function Mc(e){e.edges().forEach(t=>{let n=e.edge(t);if(n.width&&n.height){let o=e.node(t.v),r={rank:(e.node(t.w).rank-o.rank)/2+o.rank,e:t};gt(e,"edge-proxy",r,"_ep")}})}function Nc(e){
+let t=0;e.nodes().forEach(n=>{let o=e.node(n);o.borderTop&&(o.minRank=e.node(o.borderTop).rank,o.maxRank=e.node(o.borderBottom).rank,t=Math.max(t,o.maxRank))}),e.graph().maxRank=t}function Tc(e){e.nodes().
+forEach(t=>{let n=e.node(t);if(n.dummy==="edge-proxy"){let o=n;e.edge(o.e).labelRank=n.rank,e.removeNode(t)}})}function jc(e){let t=Number.POSITIVE_INFINITY,n=0,o=Number.POSITIVE_INFINITY,r=0,i=e.graph(),
+s=i.marginx||0,a=i.marginy||0;function u(c){let d=c.x,p=c.y,h=c.width,f=c.height;t=Math.min(t,d-h/2),n=Math.max(n,d+h/2),o=Math.min(o,p-f/2),r=Math.max(r,p+f/2)}e.nodes().forEach(c=>u(e.node(c))),e.edges().
+forEach(c=>{let d=e.edge(c);Object.hasOwn(d,"x")&&u(d)}),t-=s,o-=a,e.nodes().forEach(c=>{let d=e.node(c);d.x-=t,d.y-=o}),e.edges().forEach(c=>{let d=e.edge(c);d.points.forEach(p=>{p.x-=t,p.y-=o}),Object.
+hasOwn(d,"x")&&(d.x-=t),Object.hasOwn(d,"y")&&(d.y-=o)}),i.width=n-t+s,i.height=r-o+a}function $c(e){e.edges().forEach(t=>{if(t.v===t.w)return;let n=e.edge(t),o=e.node(t.v),r=e.node(t.w),i,s;n.points?
+(i=n.points[0],s=n.points[n.points.length-1]):(n.points=[],i=r,s=o),n.points.unshift(Oi(o,i)),n.points.push(Oi(r,s))})}function Lc(e){e.edges().forEach(t=>{let n=e.edge(t);if(Object.hasOwn(n,"x"))switch((n.
+labelpos==="l"||n.labelpos==="r")&&(n.width-=n.labeloffset),n.labelpos){case"l":n.x-=n.width/2+n.labeloffset;break;case"r":n.x+=n.width/2+n.labeloffset;break}})}function Rc(e){e.edges().forEach(t=>{let n=e.
+edge(t);n.reversed&&n.points.reverse()})}function Ac(e){e.nodes().forEach(t=>{if(e.children(t).length){let n=e.node(t),o=e.node(n.borderTop),r=e.node(n.borderBottom),i=e.node(n.borderLeft[n.borderLeft.
+length-1]),s=e.node(n.borderRight[n.borderRight.length-1]);n.width=Math.abs(s.x-i.x),n.height=Math.abs(r.y-o.y),n.x=i.x+n.width/2,n.y=o.y+n.height/2}}),e.nodes().forEach(t=>{e.node(t).dummy==="border"&&
+e.removeNode(t)})}function Ic(e){e.edges().forEach(t=>{if(t.v===t.w){let n=e.node(t.v);n.selfEdges||(n.selfEdges=[]),n.selfEdges.push({e:t,label:e.edge(t)}),e.removeEdge(t)}})}function Fc(e){Rn(e).forEach(
+t=>{let n=0;t.forEach((o,r)=>{let i=e.node(o);typeof i.rank!="number"&&(i.rank=0),i.order=r+n,(i.selfEdges||[]).forEach(s=>{gt(e,"selfedge",{width:s.label.width,height:s.label.height,rank:i.rank,order:r+
+++n,e:s.e,edgeLabel:s.label},"_se"),(!Array.isArray(s.label.points)||s.label.points.length!==7)&&(s.label.points=[{x:0,y:-10},{x:0,y:-10},{x:0,y:0},{x:0,y:10},{x:0,y:10},{x:0,y:0},{x:0,y:0}])}),delete i.
+selfEdges})})}function Bc(e){e.nodes().forEach(t=>{let n=e.node(t),o=r=>typeof r=="number"&&isFinite(r);if(n.dummy==="selfedge"){let r=n,i=e.node(r.e.v),s=o(i?.x)?i.x:0,a=o(i?.y)?i.y:0,u=o(i?.width)?i.
+width:0,c=o(i?.height)?i.height:0,d=o(n.x)?n.x:s,p=o(n.y)?n.y:a,h=u/2,f=c/2;r.edgeLabel.points=[{x:d+h,y:p-f},{x:d+h,y:p-f},{x:d,y:p},{x:d-h,y:p+f},{x:d-h,y:p+f},{x:d,y:p},{x:d,y:p}],r.edgeLabel.x=d,r.
+edgeLabel.y=p,e.setEdge(r.e,r.edgeLabel),e.removeNode(t)}else n&&Array.isArray(n.selfEdges)&&n.selfEdges.forEach(r=>{if(!Array.isArray(r.label.points)||r.label.points.length!==7){let i=o(n.x)?n.x:0,s=o(
+n.y)?n.y:0,a=o(n.width)?n.width:0,u=o(n.height)?n.height:0,c=a/2,d=u/2;r.label.points=[{x:i+c,y:s-d},{x:i+c,y:s-d},{x:i,y:s},{x:i-c,y:s+d},{x:i-c,y:s+d},{x:i,y:s},{x:i,y:s}]}})})}function Fo(e,t){return An(
+Ln(e,t),Number)}function Bo(e){let t=Object.create(null);return e&&Object.entries(e).forEach(([n,o])=>{typeof n=="string"&&(n=n.toLowerCase()),t[n]=o}),t}var Fn=26,Rt=16,Go=7;function ms({nodes:e,edges:t}){let n=new de;n.setGraph({rankdir:"LR",nodesep:10,edgesep:8,ranksep:56,marginx:8,marginy:8});let o=s=>`n${s}`;for(let{id:s,text:a}of e)n.setNode(o(s),
+{width:an(a)+24,height:Fn});for(let{from:s,to:a,lines:u}of t){let c=Math.max(...u.map(an))+6;n.setEdge(o(s),o(a),{width:c,height:u.length*Rt,labelpos:"c"})}fs(n);let{width:r=0,height:i=0}=n.graph();return{
+width:r,height:i,node:s=>n.node(o(s)),edge:(s,a)=>qc(n.node(o(s)),n.edge(o(s),o(a)),n.node(o(a)))}}function qc(e,{points:t=[],x:n=0,y:o=0,width:r=0},i){let s=(i.x??0)<(e.x??0)?-1:1,a=(g,y)=>({x:(g.x??
+0)+y*s*g.width/2,y:g.y??0}),[u,c]=[a(e,1),a(i,-1)],d={x:c.x-s*Go,y:c.y},p=[-1,1].map(g=>a({x:n,y:o,width:r,height:0},g)),h=t.slice(1,-1).flatMap(g=>g.x===n?p:[g]),f=[...h,d].map((g,y)=>{let b=h[y-1]??
+u,v=(b.x+g.x)/2;return`C${v} ${b.y} ${v} ${g.y} ${g.x} ${g.y}`}),m=`${c.x},${c.y} ${d.x},${c.y-Go/2} ${d.x},${c.y+Go/2}`;return{x:n,y:o,width:r,head:m,path:`M${u.x} ${u.y}${f.join("")}`}}var gs={entities:24,relations:12},Vc=12,Bn=80,qn=e=>e.length>24?`${e.slice(0,15)}\u2026${e.slice(-8)}`:e,Ko=({start:e,end:t},n,o=n)=>e<=o&&n<=t,vs=e=>[...Map.groupBy(e,t=>JSON.stringify([t.subject,t.object])).
+values()];function Dc(e){return[...Map.groupBy(e.flatMap(n=>[n.subject,n.object]),String).values()].sort((n,o)=>o.length-n.length)[0]?.[0]}function Uc(e){let[t,n,o]=[e.shown.value,e.subjects.value,e.frame.
+value],r=(y,b)=>({entities:t.entities.filter(v=>ht(v,y,b)||!v.runs.length),relations:t.relations.filter(v=>Ko(v,y,b))}),i=r(...e.film.shotAround(o)),s=i.entities.length>gs.entities||i.relations.length>
+gs.relations,{entities:a,relations:u}=s?r(o,o):i,c=vs(u).length>Vc&&(n[0]?.id??Dc(u)),d=u.filter(y=>!c||y.subject===c||y.object===c),p=new Map(d.slice(0,Bn).map(y=>[y.id,y]));e.relation.value&&p.set(e.
+relation.value.id,e.relation.value);let h=[...p.values()],f=e.entitiesNamed(new Set(h.flatMap(y=>[y.subject,y.object]))),m=new Set([...a.slice(0,Bn),...n]),g=[!e.film.still&&(s?"this frame":"this shot"),
+p.size<u.length&&`${p.size} of ${H(u.length,"relation")}${c?`, around ${c}`:""}`,a.length>Bn&&`${Bn} of ${a.length} objects`];return{linked:f,relations:h,alone:[...m].filter(y=>!f.includes(y)),scope:g.
+filter(Boolean).join(", ")}}function ys({scene:e}){let{linked:t,relations:n,alone:o,scope:r}=Uc(e),i=Y(null);return A(()=>{i.current?.querySelector(".selected")?.scrollIntoView({block:"nearest",inline:"\
+nearest"})},[e.claim.value?.id]),l("div",{class:"panel graph",children:[l("div",{class:"head",children:[l("h3",{children:"Scene graph"}),l("span",{class:"muted",children:r})]}),l("div",{class:"drawing",
+ref:i,children:[t.length>0&&l(zc,{scene:e,entities:t,relations:n}),o.length>0&&l("div",{class:"alone",children:o.map(s=>l("span",{...bs(e,s),children:qn(s.name)},s.id))}),!t.length&&!o.length&&l("p",{
+class:"nothing",children:"Nothing here."})]})]})}function bs(e,t){let n=e.subjects.value.indexOf(t),o=n>=0&&(e.relation.value?`role-${n}`:"selected");return{class:B("node",t.status,o),"data-id":t.id,onPointerDown:()=>e.
+select(t.existence)}}function zc(e){let{scene:t,entities:n,relations:o}=e,r=vs(o),i={nodes:n.map(({id:d,name:p})=>({id:d,text:qn(p)})),edges:r.map(d=>({from:d[0]?.subject??"",to:d[0]?.object??"",lines:d.
+map(({claim:p})=>qn(Z(p.value)))}))},s=oe(()=>ms(i),[JSON.stringify(i)]),a=i.edges.map(({from:d,to:p,lines:h},f)=>({key:`${d} ${p}`,pair:r[f]??[],lines:h,...s.edge(d,p)})),u=d=>d&&B(d.claim.status,!Ko(
+d,t.frame.value)&&"faint",d===t.relation.value&&"selected"),c=d=>d.find(p=>p===t.relation.value)??d.find(p=>Ko(p,t.frame.value))??d[0];return l("svg",{viewBox:`0 0 ${s.width} ${s.height}`,style:{"--wi\
+dth":`${s.width}px`},role:"img","aria-label":"The scene graph",children:[a.map(({key:d,pair:p,path:h,head:f})=>l("g",{class:B("edge",u(c(p))),children:[l("path",{d:h}),l("polygon",{points:f})]},d)),a.
+flatMap(({pair:d,lines:p,x:h,y:f,width:m})=>d.map((g,y)=>l("g",{class:B("edge",u(g)),"data-id":g.id,transform:`translate(${h} ${f+(y-(d.length-1)/2)*Rt})`,onPointerDown:()=>t.select(g.claim.id),children:[
+l("title",{children:g.claim.statement}),l("rect",{x:-m/2,y:-Rt/2,width:m,height:Rt}),l("text",{y:4,children:p[y]})]},g.id))),n.map(d=>{let{x:p,y:h,width:f}=s.node(d.id),m=Fn/2;return l("g",{transform:`\
+translate(${p} ${h})`,...bs(t,d),children:[l("rect",{x:-f/2,y:-m,width:f,height:Fn,rx:m}),l("text",{y:4,children:qn(d.name)})]},d.id)})]})}var Yo=30,ws={accepted:"The agents or a person hold it true.",escalated:"It waits for your answer.",unverified:"Nobody has settled it. Drawn dashed.",rejected:"Left out of the graph and of exports."};
+function xs({scene:e,actions:t,failure:n}){let[o,r,i]=[e.claim.value,e.entity.value,e.relation.value],{claims:s}=e.graph.value,a=e.subjects.value.flatMap(({existence:c})=>s.get(c)??[]),u=i&&!e.film.still?
+`, ${Ce(i.start,i.end)}`:"";return l("aside",{class:"inspector",children:[n&&l("p",{class:"caveat",children:n}),o?l(E,{children:[l("p",{class:"kind",children:[C(Je(o.type))," claim ",!Ee(o.id)&&o.id,l(
+qe,{of:o})]}),l("h2",{id:"statement",children:Ot(o)}),l(Qo,{actions:t,group:"claim"}),r&&l(ge,{title:r.name,children:[l(Qo,{actions:t,group:"entity"}),l(_s,{scene:e,claims:r.claims.filter(c=>c!==o)})]}),
+i&&l(ge,{title:`Relation ${i.id}${u}`,children:[l(Qo,{actions:t,group:"relation"}),l(_s,{scene:e,claims:a})]}),!Ee(o.id)&&l(Hc,{scene:e,claim:o})]}):l(Wc,{})]})}function Qo({actions:e,group:t}){return l(
+"div",{class:"actions",children:e().filter(n=>n.group===t).map(({key:n,label:o,enabled:r,run:i})=>l(x,{label:o,hotkey:n.slice(0,3),disabled:!r,run:i},n))})}function _s({scene:e,claims:t}){return l("di\
+v",{class:"related",children:[t.slice(0,Yo).map(n=>l("button",{type:"button",title:n.statement,onClick:()=>e.select(n.id),children:[l("span",{children:Ot(n)}),l(qe,{of:n})]},n.id)),t.length>Yo&&l("sma\
+ll",{children:["and ",t.length-Yo," more"]})]})}function Hc({scene:e,claim:t}){let n=e.session.id,{value:o,failure:r}=ie(()=>Promise.all([D("/api/sessions/{session}/claim",{session:n,id:t.id}),D("/api\
+/sessions/{session}/history",{session:n,claim:t.id})]),[t.id,e.rows.value?.revision]);if(o?.[0].claim.id!==t.id)return r&&l("p",{class:"muted",children:[C(r),"."]});let[i,s]=o;return l("div",{children:[
+!i.spot_check&&l(E,{children:[l("p",{class:"muted",children:[i.informed&&`${Ze(i.claim.belief)} likely to be right. `,i.status==="unverified"&&i.claim.reason&&`${C(i.claim.reason)}. `,H(i.dependants,"\
+dependant"),"."]}),l(en,{card:i})]}),l(ge,{title:"History of this claim",children:l("ol",{class:"steps",children:s.map(a=>l("li",{class:B(a.by_person&&"by-person"),children:[l("strong",{children:Fe(a)}),
+" ",(a.lines[0]?.text??a.summary).replace(`\u201C${t.statement}\u201D`,"it"),l("small",{children:["Revision ",a.revision," \xB7 ",Be(a.time)]})]},a.revision))})})]})}function Wc(){return l(E,{children:[
+l("h2",{children:"Nothing is selected"}),l("p",{class:"muted",children:["Click anything in a panel, or press ",l("kbd",{children:"\u2193"}),"."]}),l(ge,{title:"Statuses",children:l("div",{class:"legen\
+d",children:[Zt(ws).map(e=>l(E,{children:[l(qe,{of:{status:e}}),l("span",{children:ws[e]})]},e)),l(qe,{of:{status:"accepted",locked:!0}}),l("span",{children:"Locked by a person."})]})})]})}var Gc=12;function ks({scene:e,editor:t,view:n,frame:o,editable:r}){let[i,s]=[e.subjects.value,e.entity.value],a=e.boxes.on(o)?.byEntity,u=[...new Set([...e.shown.value.entities,...i])].flatMap(g=>{let y=a?.
+get(g.id);return y?[{entity:g,...y}]:[]}).sort((g,y)=>vo(y.box)-vo(g.box)),d=r&&e.settled.value&&s?.status!=="rejected"&&u.find(({entity:g})=>g===s),p=e.claim.value,h=(p?.status==="escalated"?p.sightings:
+[]).filter(g=>g.frame===o&&!a?.has(g.entity??"")),f=e.seen,m=g=>d&&ce(e.session,{op:"set_box",entity:d.entity.id,frame:o,box:g},f);return l("g",{children:[u.map(({entity:g,box:y,given:b})=>{let v=i.indexOf(
+g),_=v>=0&&(i.length>1?`role-${Math.min(v,1)}`:"selected"),w=_||u.length<=Gc&&!i.length,S=R=>{d&&g===s?t.grab(R,y,m):e.select(g.existence)};return l(ae,{box:y,view:n,tag:w?g.name:null,tone:B(g.status,
+_||i.length&&"faint",!b&&"guessed"),"data-entity":g.id,onPointerDown:S,children:l("title",{children:g.name})},g.id)}),h.map(({box:g})=>l(ae,{box:g,view:n,tone:"role-1 draft",tag:"Suggested",below:!0},
+g.join())),d&&l(wi,{box:d.box,view:n,grab:(g,y)=>t.grab(g,d.box,m,y)})]})}var Kc=[1,2,-1,3];function Es({scene:e,editor:t,addObject:n}){let{film:o}=e,[r,i]=[e.frame.value,e.motion.value==="rest"],[s,a]=et(),[u,c]=Yc(e),d=yo(sn(o,u,a.width/a.height,.8),a),p=Y(null),h=Ie(o.picture(
+i?r:p.current??r)),f=i&&!!(h.src&&e.here.value);f&&(p.current=r);let m=Y(!0);m.current=f||m.current&&i;let g=i?m.current?p.current:null:r;Ke(f?Kc.map(v=>o.picture(o.step(r,v))):[],"next");let y=t.asking.
+value,b=v=>f?y?.finish(v):W("The frame has not come yet. Enter keeps the box.","held");return L(()=>y?t.keys(d.region,b):[],"mode"),l("div",{class:"panel player",children:[l("div",{class:"screen",ref:s,
+children:[!o.still&&l(Qc,{scene:e,hidden:i&&m.current}),l("svg",{id:"canvas",class:B(y&&"drawing"),role:"img","aria-label":"The video with its boxes",viewBox:rn(d.region),"data-ready":f?r:void 0,onPointerDown:v=>t.
+begin(v,b),children:[i&&g!==null&&l(ln,{film:o,frame:g}),Ve.value&&g!==null&&l(ks,{scene:e,editor:t,view:d,frame:g,editable:f&&!y}),t.draft.value&&l(ae,{box:t.draft.value,view:d,tone:"selected draft"})]}),
+i&&!f&&l(bo,{frame:r,failure:h.failure??e.boxes.failure.value??void 0}),y&&l("p",{class:"prompt",children:[l("b",{children:y.text})," \xB7 or arrows to move, Shift to resize, Enter \xB7 Esc cancels"]})]}),
+l("div",{class:"bar",children:[!o.still&&l(Jc,{scene:e}),l("span",{class:"spacer"}),l(x,{label:"Zoom",hotkey:"Z",kind:"quiet","aria-pressed":u.length>0,disabled:!e.claim.value,run:c}),l(tn,{}),l(x,{label:"\
+Add object",hotkey:"A",run:n})]}),o.why_not_exact&&l("p",{class:"caveat",children:o.why_not_exact})]})}function Yc(e){let t=I([]),n=e.subjects.value.map(({id:r})=>r);A(()=>{t.value=[]},[n.join(),e.motion.
+value==="rest"]);function o(){let r=n.map(i=>e.here.value?.byEntity.get(i)?.box);t.value=t.value.length?[]:r.filter(i=>i!==void 0)}return L(()=>[{keys:["Z"],help:"Zoom to the selection",run:o}]),[t.value,
+o]}function Qc({scene:e,hidden:t}){let{film:n}=e,o=Y(null),[r,i]=[e.motion.value,e.frame.value];A(()=>{o.current&&r==="scrub"&&(o.current.currentTime=n.playTime(i))},[r,i]),A(()=>{let a=o.current;if(!a||
+r!=="play")return;let u=a.requestVideoFrameCallback(function c(d,{mediaTime:p}){e.frame.value=n.playedAt(p),u=a.requestVideoFrameCallback(c)});return a.currentTime=n.playTime(i),a.play().catch(()=>{a.
+error&&(W("This browser cannot play the video. The arrow keys still work.","failed"),e.goTo(i))}),()=>{a.cancelVideoFrameCallback(u),a.pause()}},[r]);let s=()=>e.goTo(n.last);return l("video",{ref:o,src:n.
+video,muted:!0,playsInline:!0,hidden:t,onEnded:s})}function Jc({scene:e}){let{film:t}=e,[n,o]=[e.frame.value,e.motion.value==="play"];function r(){if(o)return e.goTo(n);n>=(t.samples.at(-1)??0)&&(e.frame.
+value=0),e.motion.value="play"}function i(u){let{keyframes:c}=t,d=u.endsWith("\u2192")?c.find(p=>p>n):c.findLast(p=>p<n);e.goTo(d??n)}async function s(){let u={label:`Frame, from 0 to ${t.last}`,value:n,
+min:0,max:t.last},[c]=await Ye("Go to a frame",[u],"Go")??[];c&&e.goTo(Number(c))}let a=u=>e.goTo(e.frame.value,u==="\u2192"?1:-1);return L(()=>[{keys:["Space"],help:"Play or pause",run:r},{keys:["\u2190",
+"\u2192"],help:"One frame back or on",run:a,repeats:!0},{keys:["Shift \u2190","Shift \u2192"],help:"Keyframes",run:i},{keys:["G"],help:"Go to a frame",run:s}]),l(E,{children:[l(x,{label:o?"Pause":"Pla\
+y",hotkey:"Space",kind:"quiet",run:r}),l("button",{type:"button",id:"position",class:"quiet",title:"Go to a frame (G)",onClick:s,children:[me(t.timeOf(n))," \xB7 frame ",n]})]})}var Zc=24,Ss=7,Xc=60,ed=[.2,1,2,5,10,30,60,120,300,600,1800,3600],td=20,Jo=({first:e,length:t},n)=>`${(n-e)/t*100}%`,Os=(e,[t,n])=>({left:Jo(e,t),width:`${(n+1-t)/e.length*100}%`}),Zo=({first:e,length:t},n,o=n)=>o>=
+e&&n<e+t;function nd(e){let{entities:t,relations:n,claims:o}=e.shown.value,r=Map.groupBy(n,({subject:d})=>d),i=({frames:d,status:p})=>d&&p==="escalated",s=t.flatMap(d=>[{...d,claim:d.existence,spans:d.
+runs,doubts:d.claims.filter(i)},...(r.get(d.id)??[]).map(({id:p,claim:h,object:f,start:m,end:g})=>({id:p,name:`${Z(h.value)} \u2192 ${e.entitiesNamed([f])[0]?.name}`,claim:h.id,status:h.status,spans:[
+[m,g]],doubts:[],minor:!0}))]),a=o.filter(d=>i(d)&&!d.subjects.length),u={id:"",name:"left out?",claim:null,status:"",spans:[],doubts:a},c=(e.session.overview.value?.status.coverage??[]).map(({check:d,
+spans:p})=>({id:"",name:`${p.length?"checked":"not checked"} for ${d}`,claim:null,status:"checked",spans:p,doubts:[],minor:!0}));return[...a.length?[u]:[],...s,...c]}function Ps({scene:e}){let{film:t}=e,
+n=I({first:0,length:t.frames}),o=Y(null),r=oe(()=>nd(e),[e.shown.value,e.session.overview.value]),i=(e.relation.value??e.entity.value)?.id;function s(h){n.value={first:V(e.frame.peek()-h/2,0,t.frames-
+h),length:h}}function a(h){let f=n.value.length*(h==="-"?2:.5);s(V(f,Math.min(td,t.frames),t.frames))}function u({clientX:h}){let{left:f,width:m}=o.current?.getBoundingClientRect()??{left:0,width:1},{
+first:g,length:y}=n.value;return t.step(Math.floor(g+V((h-f)/m,0,.9999)*y))}function c(h){o.current?.hasPointerCapture(h.pointerId)&&(e.motion.value="scrub",e.frame.value=t.playedAt(t.playTime(u(h))))}
+Rr(()=>{Zo(n.peek(),e.frame.value,e.frame.value+1)||s(n.peek().length)}),L(()=>[{keys:["+","=","-"],help:"Zoom the timeline",run:a}]);let d=(h,f)=>{function m(g){let{target:y}=g;y instanceof HTMLElement&&
+(y.matches("i")&&e.goTo(u(g)),e.select(y.dataset.claim??h.claim))}return l("div",{class:B("row",h.minor&&"link",h.id===i&&"selected"),style:f,"data-id":h.id,onPointerDown:m,children:[l("span",{title:h.
+name,children:h.name}),l(od,{lane:h,stretch:n.value})]},h.claim??h.name)},p=r.findIndex(({id:h})=>h===i);return l("div",{class:"panel timeline",children:[l("div",{class:"head",children:[l("span",{children:[
+l("h3",{children:"Timeline"}),l(x,{label:"\u2212",kind:"quiet","aria-label":"Zoom the timeline out",run:()=>a("-")}),l(x,{label:"+",kind:"quiet","aria-label":"Zoom the timeline in",run:()=>a("+")})]}),
+l("div",{class:"ruler",ref:o,onPointerDown:h=>{h.currentTarget.setPointerCapture(h.pointerId),e.goTo(u(h))},onPointerMove:c,onPointerUp:h=>e.motion.value==="scrub"&&e.goTo(u(h)),onLostPointerCapture:()=>e.
+goTo(e.frame.value),children:l(id,{film:t,stretch:n.value})})]}),l(lt,{items:r,height:Zc,reveal:p,nothing:"Nothing matches the filter.",children:d}),l(rd,{scene:e,stretch:n.value})]})}function od({lane:e,
+stretch:t}){return l("div",{class:"track",children:[e.spans.filter(n=>Zo(t,...n)).map(n=>l("i",{class:e.status,style:Os(t,n),title:Ce(...n)},n[0])),e.doubts.map(({id:n,frames:o,statement:r})=>o&&l("i",
+{class:"doubt",style:Os(t,o),"data-claim":n,title:`${C(r)}?`},n))]})}function rd({scene:e,stretch:t}){return l("div",{class:"overlay",children:l("i",{class:"playhead",style:{left:Jo(t,e.frame.value+.5)}})})}
+function id({film:e,stretch:t}){let[n,o]=[e.timeOf(t.first),e.timeOf(t.first+t.length)],r=ed.find(c=>(o-n)/c<=Ss)??o-n,i=qr(0,Ss).map(c=>(Math.ceil(n/r)+c)*r).filter(c=>c<o-(o-n)/12),s=e.segments.filter(
+({shot:c},d)=>d&&c!==e.segments[d-1]?.shot),a=e.keyframes.filter(c=>Zo(t,c)),u=c=>({left:Jo(t,c)});return l(E,{children:[s.map(({start:c})=>l("i",{class:"cut",title:"A cut",style:u(c)},c)),a.length<=Xc&&
+a.map(c=>l("i",{class:"keyframe",title:"A keyframe",style:u(c+.5)},c)),i.map(c=>l("span",{style:u(e.frameAt(c)),children:me(c).replace(".0","")},c))]})}function Cs({session:e,film:t}){let n=tt(()=>new Mn(e,t)),o=oe(()=>new Tn(t),[t]),r=()=>gi(n,o),i=()=>r().find(({group:a})=>a==="scene")?.run();L(()=>[{keys:["Esc"],help:"Select nothing",run:()=>n.select(
+null)},...r().map(({key:a,label:u,run:c})=>({keys:a==="Delete"?[a,"Backspace"]:[a],help:u.replace("\u2026",""),run:c}))]);let s=n.failure.value&&`${C(n.failure.value)}. Trying again\u2026`;return n.loaded.
+value?l("div",{class:B("memory",t.still&&"still"),children:[l(ki,{scene:n}),l(Es,{scene:n,editor:o,addObject:i}),l(ys,{scene:n}),!t.still&&l(Ps,{scene:n}),l(xi,{scene:n}),l(xs,{scene:n,actions:r,failure:s})]}):
+l("p",{class:"nothing",children:s??"Opening\u2026"})}function vt({title:e,controls:t,trouble:n,banner:o,children:r}){return L(()=>[{keys:["?"],help:"These keys",run:po}],"shell"),A(()=>{document.title=e?`${e} \xB7 IMPACT-CYCLE`:"IMPACT-CYCLE"},[e]),l(E,
+{children:[l("header",{id:"header",children:[l("a",{class:"home",href:ke(""),title:"All sessions",children:[l("img",{src:"icon.svg",alt:""}),l("span",{children:e?"Sessions":"IMPACT-CYCLE"})]}),e&&l("s\
+trong",{class:"video",title:e,children:e}),t,t&&l(sd,{}),t&&l(x,{label:"Keys",hotkey:"?",kind:"quiet",run:po})]}),l("div",{id:"banner",role:"status",children:n?l("p",{children:[C(n),". Trying again\u2026"]}):
+o}),l("main",{id:"view",children:r}),l(Kr,{})]})}function sd(){A(()=>{hn().catch(()=>{})},[]);let e=ue.value||"Your name";return l(x,{label:e,kind:"quiet",title:"Your name in the log",run:()=>Eo()})}function Vn({
+offline:e,work:t}){return l("span",{id:"activity",class:B((t||Me.value)&&"busy"),children:Me.value?"Saving\u2026":e?"Offline":t??"All saved"})}function Dn(e){let{run:t,summary:n}=e;L(()=>[{keys:["U","\
+Ctrl Z"],help:"Undo",run:t}],"shell");let o=n&&`Take back: ${n}`;return l(x,{label:"Undo",hotkey:"U",run:t,disabled:!n,title:o})}function Xo({text:e}){return l(vt,{children:l("div",{class:"rest",children:[
+l("h1",{children:C(e)}),l("p",{children:["Check the address, or go to ",l("a",{href:ke(""),children:"the list of sessions"}),"."]})]})})}var er=[{name:"questions",title:"Questions",key:"Q"},{name:"memory",title:"Memory",key:"W"},{name:"history",title:"History",key:"E"}];function Ms({owner:e,view:t,visit:n}){let o=at(e),[r,i]=[o.overview.
+value,o.setting.value?.film],s=I(null);A(()=>Xe(o.refresh),[o]);let a=r?.status.session,u=i&&(r?.status.state==="done"?"memory":"questions");if(A(()=>{a&&(a!==e||!t&&u)&&Dr(a,t||(u??""))},[a,e,t,u]),o.
+missing.value)return l(Xo,{text:o.trouble.value??""});if(t&&!er.some(({name:p})=>p===t))return l(Xo,{text:`a session has no view \u201C${t}\u201D`});let c=i&&t&&a===e,d=()=>s.value?s.value.undo():bn(o);
+return l(vt,{title:r?.name,controls:r&&l(ld,{session:o,overview:r,view:t,takeBack:d}),trouble:o.trouble.value??s.value?.trouble.value,banner:r&&l(cd,{session:o,overview:r}),children:[!c&&l("p",{class:"\
+nothing",children:r?"Reading the video\u2026":"Opening\u2026"}),c&&t==="questions"&&l(ad,{session:o,handle:s},n),c&&t==="memory"&&l(Cs,{session:o,film:i},n),c&&t==="history"&&l(di,{session:o},n)]})}function ad({
+session:e,handle:t}){let n=tt(()=>new ft(e));return A(()=>(t.value=n,()=>{t.value===n&&(t.value=null)}),[n,t]),l(On,{queue:n})}function ld({session:e,overview:t,view:n,takeBack:o}){let{status:r}=t,i={
+K:{help:"Ask the memory",run:()=>ui(e)},P:{help:"Errors left, and spot check",run:()=>ii(e)},D:{help:"Export",run:()=>kn(e)}};return L(()=>[...er.map(({name:s,title:a,key:u})=>({keys:[u],help:`Go to ${a}`,
+run:()=>s===n||se(e.id,s)})),...Object.entries(i).map(([s,a])=>({keys:[s],...a}))],"shell"),l(E,{children:[l("nav",{children:er.map(({name:s,title:a,key:u})=>l("a",{href:ke(e.id,s),title:`Key: ${u}`,"\
+aria-current":s===n?"page":void 0,children:[a,s==="questions"&&r.questions>0&&l("b",{children:r.questions.toLocaleString()})]},s))}),l(Vn,{offline:!!e.trouble.value,work:ud(t)}),l(Xt,{status:r}),l(x,{
+label:No(r),hotkey:"P",kind:"quiet",title:i.P.help,run:i.P.run}),l(x,{label:"Ask",hotkey:"K",title:i.K.help,run:i.K.run}),l(Dn,{run:o,summary:(le.latest(e.id)??t.undo)?.summary}),l(x,{label:"Export",hotkey:"\
+D",disabled:!r.revision,run:i.D.run})]})}function ud({status:e,activity:t,checking:n}){if(e.state==="running")return e.queued?"Waiting for a worker":n?t??`Checking ${H(n,"claim")}`:"Building the memor\
+y"}function cd({session:e,overview:{status:t}}){return t.superseded_by?l("p",{children:["This video was run again with other annotations.",l(x,{label:"Open the newer session",run:()=>se(t.superseded_by??
+"")})]}):e.stopped.value?l("p",{children:["The agents are not running: ",t.error,". Nothing is lost.",l(x,{label:"Resume",run:()=>e.resume().catch(rt)})]}):null}var tr=50;function Ns(){let[e,t]=[I(fe("","search")??""),I(tr)],n=Y(null),o=()=>D("/api/listing",{search:e.value,limit:t.value+1}),{value:r,failure:i,again:s}=ie(o,[e.value,t.value],!0),a=()=>r?.questions&&
+se(nt);L(()=>[{keys:["Q"],help:"Answer the questions of all videos",run:a},{keys:["/"],help:"Find a video",run:()=>n.current?.focus()},Jt("Choose a session",".sessions a")]);function u(p){[e.value,t.value]=
+[p,tr],ne("",{search:p||null})}function c(){t.value+=tr}let d=p=>we("/api/refusals/dismiss",{},{file:p}).then(s,rt);return l("div",{class:"page",children:l("div",{children:[l("div",{class:"title",children:[
+l("h1",{children:"Sessions"}),l("input",{type:"search",placeholder:"Find a video","aria-label":"Find a video",ref:n,value:e.value,onInput:p=>u(p.currentTarget.value)}),r&&r.questions>0&&l(x,{label:`An\
+swer ${H(r.questions,"question")} in ${H(r.waiting,"video")}`,hotkey:"Q",kind:"primary",run:a})]}),i&&l("p",{class:"nothing",children:[C(i),"."]}),r&&r.refusals.length>0&&l(pd,{refusals:r.refusals,dismiss:d}),
+r&&l("div",{class:"sessions",children:[r.sessions.slice(0,t.value).map(p=>l(dd,{...p},p.status.session)),!r.sessions.length&&l(fd,{searched:!!e.value})]}),l("div",{class:"more",children:r&&r.sessions.
+length>t.value&&l(x,{label:"Show more",run:c})})]})})}function dd({status:e,name:t,short_id:n}){let{session:o,state:r,superseded_by:i}=e,s={waiting:H(e.questions,"question"),failed:"stopped",running:e.
+queued?"queued":"running",done:"done"}[r];return l("a",{href:ke(o),children:[e.revision>0?l("img",{src:he("/api/sessions/{session}/thumbnail",{session:o}),alt:"",loading:"lazy"}):l("i",{}),l("span",{children:[
+l("strong",{title:e.path,children:t}),l("small",{children:[n," \xB7 ",Be(e.created)]}),i&&l("small",{children:"Run again with other annotations. Its questions left the queue."}),e.error&&l("small",{children:C(
+e.error)})]}),l(Xt,{status:e}),l("span",{class:`badge ${i?"unverified":r}`,children:i?"superseded":s})]})}function pd({refusals:e,dismiss:t}){return l("details",{class:"refusals",open:e.length<=5,children:[
+l("summary",{children:[H(e.length,"file")," could not be run"]}),e.map(({file:n,error:o,time:r})=>l("p",{children:[l("span",{children:[l("strong",{children:n}),l("small",{children:[Be(r)," \xB7 ",C(o)]})]}),
+l(x,{label:"Dismiss",kind:"quiet",run:()=>t(n)})]},n))]})}function fd({searched:e}){return e?l("p",{class:"nothing",children:"No video has such a name."}):l("p",{class:"nothing",children:["No sessions\
+ yet. Start one with ",l("code",{children:"impact-cycle run VIDEO"})," and it will appear here."]})}function hd(){let e=tt(()=>new ft),t=l(E,{children:[l(Vn,{offline:!!e.trouble.value}),l(Dn,{run:()=>e.undo(),summary:le.latest()?.summary})]});return l(vt,{title:"All questions",controls:t,trouble:e.trouble.
+value,children:l(On,{queue:e})})}function md(){let{owner:e,visit:t}=xe.value;return e===nt?l(hd,{},t):e?l(Ms,{...xe.value},e):l(vt,{children:l(Ns,{})})}document.body.replaceChildren();wt(l(md,{}),document.
+body);

@@ -12,7 +12,7 @@ from impact_cycle import BackendError, InputError, Session
 from impact_cycle.graph_flow import edits
 from impact_cycle.review.app import create_app, listen
 from impact_cycle.review.guard import token_for
-from impact_cycle.workspace import FORMATS, Workspace
+from impact_cycle.workspace import Workspace, format_names
 from tests.support.scripted import street_graph
 
 TOKEN = "a token of some length"
@@ -96,7 +96,7 @@ def test_settings_cannot_be_changed_and_a_stale_edit_is_a_conflict(waiting):
 
 def test_every_format_is_exported(waiting):
     client = client_for()
-    for format in FORMATS:
+    for format in format_names():
         reply = client.get(f"/api/sessions/{waiting.id}/export", params={"format": format})
         assert reply.headers["Content-Disposition"].startswith("attachment"), format
     assert zipfile.ZipFile(io.BytesIO(reply.content)).namelist() == list(

@@ -37,6 +37,13 @@ def test_a_gap_in_a_dense_track_has_no_box(client, start):
     assert read(client, session, "scene")["entities"][0]["boxes"][0] == [0, 0, 10, 30, 60]
 
 
+def test_a_sparse_track_is_filled_in_from_boxes_outside_the_window(client, start):
+    session = start({"entities": [track("a", "dog", range(0, 50, 10))]}, backend="none")
+    window = read(client, session, "boxes", start=12, frames=2)["tracks"]["a"]
+    assert window == [[12, [12, 10, 42, 60], False], [13, [13, 10, 43, 60], False]]
+    assert read(client, session, "boxes", start=40, frames=9)["tracks"]["a"][-1][0] == 40
+
+
 def test_search_finds_a_track_by_any_of_its_names(client, start):
     own_id = [{"name": "old_id", "value": "0_1_2b"}]
     entities = [track(id, "toy", [0]) for id in ("1", "11", "e2", "e21")]

@@ -1,0 +1,160 @@
+"""How long a person waits in the review page. Its argument is the number of tracks.
+
+The session has 360,000 boxes on a real 720p clip, and each of its claims is an open question. The
+server is the real command in a process of its own, and the browser is Chromium.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+
+import av
+from playwright.sync_api import Page, sync_playwright
+
+from ...workspace import Session, Settings, Workspace
+from .dense_tracks import write_tracks
+from .measuring import Targets, sample_clip, scratch_folder
+
+BOXES, FRAMES, TRACKS = 360_000, 3600, 2500
+TURNS = 40
+PAUSE_MS = 400
+"""Between keys: a very quick annotator."""
+
+# From an event's own time stamp to the paint after which `shown` gives something new.
+STOPWATCH = """([type, key, shown]) => {
+  const read = new Function(`return ${shown}`);
+  const frame = () => new Promise(requestAnimationFrame);
+  const before = read();
+  window.timing = new Promise((resolve) => addEventListener(type, async function time(event) {
+    if (key && event.key !== key) return;
+    removeEventListener(type, time, true);
+    do await frame(); while (!read() || read() === before);
+    setTimeout(() => resolve(performance.now() - event.timeStamp));
+  }, true));
+}"""
+FRAME = "document.querySelector('#canvas').dataset.ready"
+BOX = "document.querySelector('[data-entity].selected .outline').getAttribute('width')"
+QUESTION = "document.querySelector('.frame image') && question.dataset.claim"
+SAVES = """() => performance.getEntriesByType("resource")
+  .filter(({ name }) => name.endsWith("/edits")).map(({ duration }) => duration)"""
+BOX_BYTES = """() => performance.getEntriesByType("resource")
+  .filter(({ name }) => name.includes("/boxes?")).reduce((sum, e) => sum + e.decodedBodySize, 0)"""
+
+
+def write_looped(path: Path, clip: Path, frames: int) -> Path:
+    """The clip's own packets again and again, so that it decodes as the clip does."""
+    with av.open(str(path), "w") as output, av.open(str(clip)) as source:
+        stream = source.streams.video[0]
+        target = output.add_stream_from_template(stream)
+        for turn in range(-(-frames // stream.frames)):
+            source.seek(0)
+            for packet in source.demux(stream):
+                if packet.pts is not None and packet.dts is not None:
+                    offset = turn * (stream.duration or 0)
+                    packet.pts, packet.dts = packet.pts + offset, packet.dts + offset
+                    packet.stream = target
+                    output.mux(packet)
+    return path
+
+
+def prepare(folder: Path, tracks: int) -> Session:
+    video = write_looped(folder / "clip.mp4", sample_clip("bigbuckbunny.mp4"), FRAMES)
+    graph = write_tracks(folder / "graph.json", tracks, BOXES // tracks, FRAMES)
+    session = Workspace(folder).create(video, graph=graph, settings=Settings(backend="none"))
+    session.run()
+    return session
+
+
+@contextmanager
+def in_the_browser(store: Path, session: str) -> Iterator[Page]:
+    program = [sys.executable, "-c", "from impact_cycle.cli import main; main()"]
+    command = [*program, "review", session, f"--store={store}", "--port=0", "--supervisor=me"]
+    with subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            url = json.loads(next(server.stdout or iter(())))["url"]
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 1366, "height": 768}, bypass_csp=True)
+                page.set_default_timeout(300_000)
+                page.add_init_script("performance.setResourceTimingBufferSize(1e5)")
+                page.goto(url)
+                yield page
+        finally:
+            server.terminate()
+
+
+def waits(page: Page, act: Callable[[], object], *watch: str | None) -> list[float]:
+    """`watch` is the event that starts the clock, its key, and what must change."""
+    found = []
+    for _ in range(TURNS):
+        page.wait_for_timeout(PAUSE_MS)
+        page.evaluate(STOPWATCH, list(watch))
+        act()
+        found.append(page.evaluate("() => timing"))
+    return found
+
+
+def drag_a_corner(page: Page, by: int) -> None:
+    handle = page.locator(".handle").nth(4).bounding_box()
+    assert handle
+    x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + by, y + by)
+    page.mouse.up()
+
+
+def report(targets: Targets, what: str, times: list[float], target: float) -> None:
+    centile = quantiles(times, n=20, method="inclusive")[-1]
+    targets.at_most(f"{what} (95th centile {centile:.0f} ms), median", median(times), target, " ms")
+
+
+def measure(page: Page, targets: Targets) -> None:
+    keyboard, random, turns = page.keyboard, Random(0), count()
+    page.wait_for_selector(".frame image")
+    answers = waits(page, lambda: keyboard.press("y"), "keydown", "y", QUESTION)
+    report(targets, "the next question", answers, 200)
+
+    keyboard.press("w")
+    page.wait_for_selector(".handle")
+    fetched = page.evaluate(BOX_BYTES)
+    drags = waits(
+        page, lambda: drag_a_corner(page, (20, -20)[next(turns) % 2]), "pointerup", None, BOX
+    )
+    report(targets, "an edit drawn", drags, 50)
+    page.get_by_text("All saved").wait_for()
+    print(
+        f"boxes fetched after an edit: {(page.evaluate(BOX_BYTES) - fetched) / TURNS / 1e3:.0f} kB"
+    )
+    print(f"the server's answer to an edit, median: {median(page.evaluate(SAVES)):.0f} ms")
+
+    def jump() -> None:
+        keyboard.type(f"g{random.randrange(TURNS, FRAMES - TURNS)}\n")
+
+    report(targets, "a jump", waits(page, jump, "keydown", "Enter", FRAME), 400)
+    for what, key in (("the next frame", "ArrowRight"), ("the frame before", "ArrowLeft")):
+        jump()
+        page.wait_for_selector("#canvas[data-ready]")
+        steps = waits(page, partial(keyboard.press, key), "keydown", key, FRAME)
+        report(targets, what, steps, 100)
+
+
+def main(tracks: int = TRACKS) -> None:
+    with scratch_folder() as folder:
+        session, targets = prepare(folder, tracks), Targets()
+        print(f"{BOXES:,} boxes in {tracks:,} tracks; {session.status().questions:,} questions")
+        with in_the_browser(folder, session.id) as page:
+            measure(page, targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

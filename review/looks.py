@@ -1,0 +1,70 @@
+"""The few frames on which a person is shown a claim. No whole track is read to find them."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from ..memory.claims import Claim
+from ..memory.geometry import Box
+from ..memory.questions import Question
+from ..memory.record import Record
+from ..memory.sightings import sightings
+from ..memory.state import Memory
+
+FURTHER_LOOKS = 5
+"""Besides the question's own."""
+
+T = TypeVar("T")
+
+
+class Look(Record):
+    frame: int
+    boxes: tuple[Box, ...]
+    """Its subjects', as the memory has them."""
+    suggested: Box | None = None
+    """The box that a repair would put there."""
+
+
+def looks_at(memory: Memory, claim: Claim, question: Question) -> tuple[Look, ...]:
+    """In order of time."""
+    if claim.sightings:
+        return _at_a_doubt(memory, claim, question)
+    if question.boxes:
+        found = _along_tracks(memory, claim, question)
+    else:
+        found = {seen.frame: seen.boxes for seen in sightings(memory, claim, FURTHER_LOOKS)}
+    found[question.frame] = question.boxes
+    return tuple(Look(frame=frame, boxes=found[frame]) for frame in sorted(found))
+
+
+def _along_tracks(memory: Memory, claim: Claim, question: Question) -> dict[int, tuple[Box, ...]]:
+    subjects = memory.subjects_of(claim)
+    parts = (memory.entities[key].boxes_between(question.start, question.end) for key in subjects)
+    frames = {memory.footage.nearest_sample(seen.frame) for seen in _spread(min(parts, key=len))}
+    found = {f: _boxes_on(memory, claim, f) for f in frames if question.start <= f <= question.end}
+    return {frame: boxes for frame, boxes in found.items() if len(boxes) == len(subjects)}
+
+
+def _at_a_doubt(memory: Memory, claim: Claim, question: Question) -> tuple[Look, ...]:
+    suggested = {
+        seen["frame"]: seen["box"]
+        for repair in memory.repairs_of(claim).values()
+        for edit in repair
+        for seen in edit.get("boxes", ())
+    }
+    spread = _spread(sorted(suggested) or range(question.start, question.end + 1))
+    return tuple(
+        Look(frame=frame, boxes=_boxes_on(memory, claim, frame), suggested=suggested.get(frame))
+        for frame in sorted({question.frame, *spread})
+    )
+
+
+def _boxes_on(memory: Memory, claim: Claim, frame: int) -> tuple[Box, ...]:
+    boxes = (memory.entities[key].box_at(frame) for key in memory.subjects_of(claim))
+    return tuple(box for box in boxes if box)
+
+
+def _spread(items: Sequence[T]) -> list[T]:
+    places = np.linspace(0, len(items) - 1, min(FURTHER_LOOKS, len(items)), dtype=int)
+    return [items[at] for at in places.tolist()]

@@ -1,0 +1,29 @@
+// Short names for the types that types.js generates from the server's schema.
+
+import type { components, paths } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Box = Schemas["Look"]["boxes"][number];
+export type Card = Schemas["Card"];
+export type ClaimRow = Schemas["ClaimRow"];
+export type ClaimStatus = ClaimRow["status"];
+export type Coverage = Schemas["Coverage"];
+export type Edit = Schemas["Submission"]["edit"];
+export type EntityRow = Schemas["EntityRow"];
+export type Link = Schemas["Link"];
+export type ListedSession = Schemas["ListedSession"];
+export type Look = Schemas["Look"];
+export type Overview = Schemas["Overview"];
+export type Receipt = Schemas["Receipt"];
+export type Refusal = Schemas["Refusal"];
+export type SceneRows = Schemas["Scene"];
+export type SessionCard = Schemas["SessionCard"];
+export type Setting = Schemas["Setting"];
+export type Sighted = Schemas["Sighted"];
+export type SpotCheckResult = Schemas["SpotCheckResult"];
+export type Status = Schemas["Status"];
+export type Step = Schemas["Step"];
+export type ValuesQuery = NonNullable<
+  paths["/api/sessions/{session}/values"]["get"]["parameters"]["query"]
+>;

@@ -1,0 +1,135 @@
+// The claims that pass the filter, and the filter itself.
+
+import type { Signal } from "@preact/signals";
+import { useMemo, useRef } from "preact/hooks";
+import { useKeys } from "../ui/keys";
+import { LongList } from "../ui/long_list";
+import { Badge } from "../ui/parts";
+import { classes, keysOf, STATUSES, statementOf, typeName } from "../ui/words";
+import type { Scene } from "./scene";
+
+const ROW = 28;
+const USUAL_TYPES = ["exist", "label", "attr", "rel"];
+
+export function ClaimList({ scene }: { scene: Scene }) {
+  const [{ claims }, all, selected] = [
+    scene.shown.value,
+    scene.graph.value.claims,
+    scene.claim.value,
+  ];
+
+  /** A claim that was just rejected has left the list, and the next is the one after its place. */
+  function move(key: string) {
+    const order = new Map([...all.keys()].map((id, at) => [id, at]));
+    const place = (id = "") => order.get(id) ?? -1;
+    const here = place(selected?.id);
+    const next =
+      key === "↓"
+        ? claims.find(({ id }) => place(id) > here)
+        : claims.findLast(({ id }) => place(id) < here);
+    if (next) scene.select(next.id);
+  }
+
+  useKeys(() => [{ keys: ["↑", "↓"], help: "Choose a claim", run: move, repeats: true }]);
+  const reveal = selected ? claims.indexOf(selected) : -1;
+  return (
+    <div class="panel claims">
+      <div class="head">
+        <h3>Claims</h3>
+        <span class="muted">
+          {claims.length.toLocaleString()} of {all.size.toLocaleString()}
+        </span>
+      </div>
+      <LongList items={claims} height={ROW} reveal={reveal} nothing="Nothing matches the filter.">
+        {(claim, style) => (
+          <div
+            key={claim.id}
+            class={classes("row", claim === selected && "selected")}
+            style={style}
+            data-id={claim.id}
+            onPointerDown={() => scene.select(claim.id)}
+          >
+            <span title={claim.statement}>{statementOf(claim)}</span>
+            <Badge of={claim} />
+          </div>
+        )}
+      </LongList>
+    </div>
+  );
+}
+
+export function Filters({ scene }: { scene: Scene }) {
+  const input = useRef<HTMLInputElement>(null);
+  const { claims } = scene.graph.value;
+  const [byStatus, types] = useMemo(() => {
+    const rows = [...claims.values()];
+    const present = new Set([...USUAL_TYPES, ...rows.map(({ type }) => type)]);
+    return [Map.groupBy(rows, ({ status }) => status), [...present]];
+  }, [claims]);
+  useKeys(() => [{ keys: ["/"], help: "Search", run: () => input.current?.select() }]);
+
+  async function selectNamed() {
+    await scene.find();
+    const [entity] = scene.named.value;
+    if (entity) scene.select(entity.existence);
+  }
+
+  return (
+    <div class="filters">
+      <input
+        type="search"
+        placeholder="Search claims   /"
+        aria-label="Search claims"
+        maxLength={500}
+        ref={input}
+        value={scene.search.value}
+        onInput={(event) => {
+          scene.search.value = event.currentTarget.value;
+        }}
+        onKeyDown={({ key }) => key === "Enter" && selectNamed()}
+      />
+      <div class="chips">
+        {keysOf(STATUSES).map((status) => (
+          <Chip
+            key={status}
+            chosen={scene.statuses}
+            value={status}
+            label={STATUSES[status]}
+            count={byStatus.get(status)?.length ?? 0}
+          />
+        ))}
+        <span class="muted">Only</span>
+        {types.map((type) => (
+          <Chip key={type} chosen={scene.types} value={type} label={typeName(type)} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+interface ChipProps<Value> {
+  chosen: Signal<Set<Value>>;
+  value: Value;
+  label: string;
+  count?: number;
+}
+
+function Chip<Value extends string>({ chosen, value, label, count }: ChipProps<Value>) {
+  function toggle() {
+    const next = new Set(chosen.value);
+    if (!next.delete(value)) next.add(value);
+    chosen.value = next;
+  }
+  const tone = count !== undefined && value;
+  return (
+    <button
+      type="button"
+      class={classes("chip", tone)}
+      aria-pressed={chosen.value.has(value)}
+      onClick={toggle}
+    >
+      {label}
+      {count !== undefined && <small>{count.toLocaleString()}</small>}
+    </button>
+  );
+}

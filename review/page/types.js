@@ -1,0 +1,17 @@
+// Writes the API's types from the server's own OpenAPI schema. They are never committed, so the
+// page is always checked against the server as it is.
+
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import openapiTS, { astToString } from "openapi-typescript";
+
+const python = process.env.PYTHON ?? "../../.venv/bin/python";
+const schema = JSON.parse(execFileSync(python, ["-m", "impact_cycle.review.schema"]));
+
+// A field with a default is typed as always there. That holds for a reply, but not for an edit.
+for (const { properties = {} } of Object.values(schema.components.schemas)) {
+  const { op, ...fields } = properties;
+  if (op) for (const field of Object.values(fields)) delete field.default;
+}
+
+writeFileSync("src/api/schema.d.ts", astToString(await openapiTS(schema)));
