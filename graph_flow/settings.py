@@ -212,7 +212,10 @@ class Settings(Record):
     def departures(self) -> Json:
         """The part of the method that came with neither the preset nor the models."""
         usual = Method(**method_for(self.preset, self.profiles(), {})).to_json()
-        return {name: v for name, v in self.method.to_json().items() if v != usual[name]}
+        own = {name: v for name, v in self.method.to_json().items() if v != usual[name]}
+        if tables := own.get("weights"):
+            own["weights"] = {t: row for t, row in tables.items() if row != usual["weights"].get(t)}
+        return own
 
     def is_hosted(self, role: str) -> bool:
         choice = self.choice_for(role)

@@ -135,3 +135,9 @@ def test_a_session_keeps_its_ontology_which_is_found_beside_the_file(config):
     assert settings.ontology == str(ontology)
     with pytest.raises(InputError, match="keeps its ontology"):
         change_settings(settings, flags={"ontology": "vidor"})
+
+
+def test_another_model_keeps_only_the_tables_of_weights_that_the_user_set():
+    own = {"weights": {"rel": {"global_audit": 2}}}
+    changed = change_settings(Settings(method=own), flags={"backend": "openai"})
+    assert changed.method == Settings(backend="openai", method=own).method
