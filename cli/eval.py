@@ -49,6 +49,13 @@ def evaluate(
     compare: Annotated[
         bool, typer.Option(help="Also run the paper preset and its ablations.")
     ] = True,
+    tracks: Annotated[
+        bool, typer.Option("--tracks", help="Measure the checks of ids and boxes along tracks.")
+    ] = False,
+    hold_out: Annotated[
+        bool,
+        typer.Option("--hold-out", help="With --tracks: fit the check of ids without each video."),
+    ] = False,
     limit: LimitOption = None,
     seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
     *,
@@ -61,6 +68,27 @@ def evaluate(
     from ..evals.report import metric_names
     from ..workspace import Workspace
 
+    if tracks and (start or ask is not None):
+        raise typer.BadParameter("--start and --ask do not go with --tracks")
+    if hold_out and not tracks:
+        raise typer.BadParameter("--hold-out needs --tracks")
+    if tracks:
+        from ..evals.tracks.experiment import evaluate_tracks
+
+        with Bars() as bars:
+            bars.on_interrupt = STOPPED
+            job = folders, output, flags.settings(), Workspace(store).cache, bars
+            scored = evaluate_tracks(
+                *job, hold_out=hold_out, compare=compare, limit=limit, seed=seed
+            )
+        if as_json:
+            print_json(scored.figures())
+            return
+        for heading, *rows in scored.tables():
+            print_table(heading, rows)
+            say()
+        say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
+        return
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         results = commands.evaluate(
