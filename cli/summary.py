@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from ..formats.wording import frames_in_words
 from ..memory.errors import BackendError, ImpactCycleError
 from ..memory.provenance import read_log
 from ..memory.questions import question_for, queue, statement
 from ..workspace import Session, Status, short_id
 from .terminal import Bars, command, print_json, say
-from .wording import frames_in_words, question_in_words
+from .wording import question_in_words
 
 MOST_LINES = 10
 FOLLOWING_UP = ("schedule", "schedule_sweep", "withdraw")

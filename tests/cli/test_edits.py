@@ -1,7 +1,8 @@
 """What the terminal says of questions and edits."""
 
 from impact_cycle import edits
-from impact_cycle.cli.wording import frames_in_words, question_in_words
+from impact_cycle.cli.wording import question_in_words
+from impact_cycle.formats.wording import frames_in_words
 from impact_cycle.memory.coverage import Coverage
 from impact_cycle.memory.questions import question_for
 from tests.memory.test_doubts import JOIN, asked  # noqa: F401
