@@ -103,18 +103,24 @@ class ExactFrames:
         if start:
             container.seek(stamps[start], stream=stream)
         may_skip = self._numbers and stream.name in LAYERED_CODECS and self._stamps_rise
-        needed_from = self._needed_from
+        needed_from, ends_early = self._needed_from, bool(self._footage.flaws)
 
         def decoded() -> Iterator[av.VideoFrame]:
             codec, whole = stream.codec_context, not start
-            for packet in container.demux(stream):
-                # Frames decoded from the middle of a group would be smeared.
-                if not (whole := whole or packet.is_keyframe):
-                    continue
-                early = may_skip and packet.pts is not None and packet.pts < stamps[needed_from[0]]
-                codec.skip_frame = "NONREF" if early else "DEFAULT"
-                with suppress(av.FFmpegError):
-                    yield from codec.decode(packet)
+            with suppress(av.FFmpegError, OSError):  # A file that is cut short.
+                for packet in container.demux(stream):
+                    # Frames decoded from the middle of a group would be smeared.
+                    whole = whole or packet.is_keyframe
+                    if not (whole and packet.size):
+                        continue
+                    early = (
+                        may_skip and packet.pts is not None and packet.pts < stamps[needed_from[0]]
+                    )
+                    codec.skip_frame = "NONREF" if early else "DEFAULT"
+                    if not (packet.is_corrupt and ends_early):
+                        with suppress(av.FFmpegError):
+                            yield from codec.decode(packet)
+            yield from codec.decode(None)
 
         self._position = start - 1
         self._decoding = _numbered(decoded(), self._numbers, bool(start))

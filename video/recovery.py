@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.footage import Footage
@@ -13,7 +14,7 @@ from .copy_writer import CopyWriter
 from .fingerprint import fingerprint
 from .ingest import outline
 from .kept_source import kept_path
-from .reader import first_frame, open_source
+from .reader import Pixels, first_frame, open_source
 
 GLANCE, MOST_DIFFERENCE = (32, 32), 6
 """Two encodings of one picture, seen at this size, differ by fewer levels than this."""
@@ -43,9 +44,16 @@ def _is_the_video(path: Path, copy_path: Path, footage: Footage) -> bool:
     if found.frames != footage.frames and not footage.flaws:
         return False
     with suppress(InputError):
-        one, other = (first_frame(file).upright(*GLANCE) for file in (path, copy_path))
+        one, other = _glance(path), _glance(copy_path)
         return cv2.norm(one, other, cv2.NORM_L1) / one.size < MOST_DIFFERENCE
     return True
+
+
+def _glance(path: Path) -> Pixels:
+    """Shrunk last, as tone mapping a small picture gives other levels."""
+    first = first_frame(path)
+    pixels = first.upright(*first.size)
+    return np.asarray(cv2.resize(pixels, GLANCE, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def remake_copy(copy_path: Path, footage: Footage) -> None:

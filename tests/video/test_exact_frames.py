@@ -62,6 +62,16 @@ def test_joined_recordings_whose_stamps_start_over(tmp_path):
     assert [number_on(copy.exact_frame(n)) for n in (47, 17, 59, 31)] == [47, 17, 59, 31]
 
 
+def test_the_last_frame_of_a_file_that_was_cut_short(tmp_path):
+    content = make_video(
+        tmp_path / "a.mp4", frames=90, muxer={"movflags": "faststart"}
+    ).read_bytes()
+    (path := tmp_path / "cut.mp4").write_bytes(content[: len(content) * 7 // 10])
+    copy = ingested(path)
+    last = copy.footage.frames - 1
+    assert copy.footage.flaws and number_on(copy.exact_frame(last)) == last
+
+
 def test_across_disks_the_video_is_copied(tmp_path, monkeypatch):
     def refuse(*_):
         raise OSError(18, "Invalid cross-device link")
