@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from ...memory.scene import Entity
 from ..exchange import Outgoing
 from ..lineage import Traced
+from ..scaling import scaled
 from ..xml_files import parse_xml
 from .attributes import Attributes
 from .header import blank, declare, name_what_the_task_lacks
@@ -18,6 +19,9 @@ NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write(job: Outgoing) -> bytes:
+    if job.original is None and (size := job.footage.stored_size):  # CVAT widens no pixels.
+        job.graph = scaled(job.graph, size, 2)
+        job.footage = job.footage.model_copy(update={"width": size[0], "height": size[1]})
     root = parse_xml(job.original.encode()) if job.original else blank(job)
     task, before = Task(root, job.edition), job.lineage.before
     tracks, numbers = dict(task.tracks), job.numbers(task.tracks)

@@ -106,10 +106,12 @@ def test_another_frame_count_is_named():
     assert warnings(case("cvat-step-off-grid.xml")) == ""
 
 
-def test_boxes_on_anamorphic_pixels_are_widened():
+def test_boxes_on_anamorphic_pixels_are_widened(load):
     video = footage("ana.mp4", 160, 96).model_copy(update={"stored_size": (120, 96)})
     memory = case("cvat-anamorphic.xml", video)
     assert (tracks(memory), warnings(memory)) == ({"0": {0: (13.333, 10, 53.333, 50)}}, "")
+    fresh = exported(load(exported(memory, "json"), video), "cvat")
+    assert shown_by_cvat(fresh) == {"0": {0: (10, 10, 40, 50)}}
 
 
 def test_boxes_for_a_resized_video_are_scaled_and_scaled_back():
