@@ -21,6 +21,11 @@ def test_it_opens_whole_and_goes_on(world, store, state):
     now = read_session(session)
     (now["vidor"],) = now["exports"]["vidor"].values()
     now["questions"] = [[q["id"], q["claim"], q["options"]] for q in now["questions"]]
+    if state == "done":
+        # Release 1 let the ride span frame 4, whose box was removed. VidOR's reader refuses that.
+        ride, *others = then["vidor"]["relation_instances"]
+        pieces = [ride | {"end_fid": 4}, ride | {"begin_fid": 5}]
+        then["vidor"]["relation_instances"] = [*pieces, *others]
     assert lost(now, then) == []
     assert session.resume().state == state and session.export("report").files
     for _ in range(20):
