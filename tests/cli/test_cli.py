@@ -102,7 +102,7 @@ def test_bad_media_gets_one_line_and_leaves_no_session(cli, tmp_path, name, cont
         ({"entities": [{"id": "a"}]}, "entities.0.label"),
         (street_graph() | {"entities": []}, "r1 names 'person'"),
         ({"entities": [{"id": "a", "label": "dog"}] * 2}, "'a' is used twice"),
-        (street_graph() | {"video": {"width": 640, "height": 360}}, "640x360"),
+        (street_graph() | {"video": {"width": 640, "height": 480}}, "640x480"),
     ],
 )
 def test_a_bad_graph_gets_one_line_and_leaves_no_session(cli, street_video, tmp_path, graph, cause):
