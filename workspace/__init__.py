@@ -21,7 +21,7 @@ _HOMES = {
     ".batch": ["Batch", "Outcome", "Prospect"],
     ".conflicts": ["Seen"],
     ".estimate": ["SECONDS_A_REQUEST", "Forecast", "forecast"],
-    ".export": ["FORMATS", "Export"],
+    ".export": ["Export"],
     ".history": ["Line", "Step"],
     ".loans": ["Asked"],
     ".one_queue": ["OpenQuestions"],
@@ -53,7 +53,6 @@ if TYPE_CHECKING:
     from .estimate import SECONDS_A_REQUEST as SECONDS_A_REQUEST
     from .estimate import Forecast as Forecast
     from .estimate import forecast as forecast
-    from .export import FORMATS as FORMATS
     from .export import Export as Export
     from .history import Line as Line
     from .history import Step as Step
