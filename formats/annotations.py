@@ -24,7 +24,7 @@ from ..memory.scene import SceneGraph
 from ..video.container import printable
 from ..video.ingest import outline
 from .archives import is_zip, read_zipped
-from .exchange import EDITION, Incoming
+from .exchange import Incoming
 from .files import TYPED_SUFFIXES, as_text, blaming, parse_document, read_bytes
 from .format import Format
 from .registry import readable
@@ -88,7 +88,7 @@ class Annotations:
             format=self.format.name,
             packed=base64.b64encode(zlib.compress(text.encode())).decode(),
             others=self.others,
-            edition=EDITION,
+            edition=job.edition,
             filled=bool(job.filled),
         )
 

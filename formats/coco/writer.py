@@ -34,6 +34,7 @@ def write(job: Outgoing) -> bytes:
     added = []
     for entity in entities:
         traced, track = job.lineage.trace(entity), []
+        changed = before.get(entity.id) != entity
         for seen in traced:
             if seen.origin is None:
                 key = next(ids) if tracked else numbers[entity.id]
@@ -42,9 +43,7 @@ def write(job: Outgoing) -> bytes:
                 added.append(record)
             else:
                 record = records[seen.origin, seen.frame]
-                record = edited[seen.origin, seen.frame] = (
-                    deepcopy(record) if before.get(entity.id) != entity else record
-                )
+                record = edited[seen.origin, seen.frame] = deepcopy(record) if changed else record
             if seen.origin != entity.id or before[entity.id].label != entity.label:
                 record["category_id"] = categories[entity.label]
             if not seen.intact:

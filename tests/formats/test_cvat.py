@@ -165,3 +165,9 @@ def test_labels_and_attributes_that_the_task_lacks_are_named(load):
         (ops.AddAttribute(entity="7", name="age", value="old", new=True), "age of bicycle"),
     ]:
         assert named in left_out(edited(memory, edit), "cvat")
+
+
+def test_an_edit_does_not_end_a_keyframe_track_that_release_1_read():
+    memory = annotated.imported(CASES / KEYFRAMES, CLIP, edition=1)
+    memory = edited(memory, ops.SetBox(entity="0", frame=10, box=(1, 2, 30, 40)))
+    assert list(shown_by_cvat(exported(memory, "cvat"))["0"]) == list(range(40))

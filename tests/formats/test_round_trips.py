@@ -11,7 +11,18 @@ from impact_cycle.graph_flow.edit_operations import tried
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.sampling import sampling_of
-from tests.support.annotated import SAMPLES, differences, exported, footage, imported, parsed, saved
+from tests.support.annotated import (
+    CASES,
+    CLIP,
+    SAMPLES,
+    differences,
+    exported,
+    footage,
+    imported,
+    parsed,
+    saved,
+    tracks,
+)
 
 VIDEOS = [
     footage(frames=30),
@@ -229,3 +240,26 @@ def test_boxes_keep_their_details_through_a_split(through, format, detail):
     # CVAT gains one shape, which closes the first track.
     gained = exported(split, format).count(detail) - exported(memory, format).count(detail)
     assert gained == (format == "cvat")
+
+
+@pytest.mark.parametrize("format", ["vidor", "cvat", "label-studio", "coco", "mot"])
+def test_a_swap_comes_out(through, format):
+    memory = through(exported(through(SAMPLES["vidor"](), footage()), format), footage())
+    memory = tried(memory, ops.Swap(entity="0", other="7", frame=5))
+    assert tracks(through(exported(memory, format), footage())) == tracks(memory)
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [
+        ("coco-cvat-rotation.json", "coco"),
+        ("coco-frame-id-from-1.json", "coco"),
+        ("coco-track-minus-one.json", "coco"),
+        ("cvat-keyframes-edit-ends-track.xml", "cvat"),
+        ("ls-rotation-between-keys.json", "label-studio"),
+    ],
+)
+def test_a_file_that_release_1_read_otherwise_still_comes_back(name, format):
+    memory = imported(CASES / name, CLIP, edition=1)
+    assert tracks(memory) != tracks(imported(CASES / name, CLIP))
+    assert parsed(exported(memory, format)) == parsed((CASES / name).read_bytes())

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from impact_cycle.contracts.reducer import commit
 from impact_cycle.contracts.writes import Write
 from impact_cycle.formats.annotations import AnnotationFile
-from impact_cycle.formats.exchange import Incoming
+from impact_cycle.formats.exchange import EDITION, Incoming
 from impact_cycle.formats.fit import check_fit
 from impact_cycle.formats.ontology_file import choose_ontology
 from impact_cycle.graph_flow.edit_operations import tried
@@ -35,9 +35,12 @@ def footage(name="street.mp4", width=320, height=180, frames=50, rate=25, clock=
 STREET = footage()
 
 
-def imported(path, video=STREET):
+def imported(path, video=STREET, edition=EDITION):
     """What opening a session does, short of reading the video."""
-    annotations, job = AnnotationFile(path).about(Path(video.source)), Incoming(video, path)
+    annotations, job = (
+        AnnotationFile(path).about(Path(video.source)),
+        Incoming(video, path, edition=edition),
+    )
     graph = annotations.read(job)
     check_fit(graph, job)
     opening = Open(
