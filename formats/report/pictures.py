@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from ...memory.claims import Claim
-from ...memory.geometry import Box
+from ...memory.geometry import Box, hull, size
 from ...memory.projection import scene_graph
 from ...memory.sightings import shown_sighting
 from ...memory.state import Memory
-from ...video.pictures import View, draw_marks, render, to_jpeg
+from ...video.pictures import MARK_COLOURS, View, draw_marks, render, to_jpeg
 from ...video.reader import Pixels
 from ...video.working_copy import WorkingCopy
 
@@ -66,7 +66,18 @@ def draw(figures: Iterable[Figure], copy: WorkingCopy) -> None:
         else:
             pixels = copy.frame(nearest)
             figure.note = "; ".join(filter(None, [figure.note, f"drawn over frame {nearest}"]))
-        figure.picture = _embedded(render(View(nearest, figure.boxes, "wide"), pixels), CARD_SIDE)
+        view = View(nearest, figure.boxes, "wide")
+        figure.picture = _embedded(render(view, _boldly_marked(pixels, figure.boxes)), CARD_SIDE)
+
+
+def _boldly_marked(pixels: Pixels, boxes: Sequence[Box]) -> Pixels:
+    """The lines that suit a model would vanish in a card's small picture."""
+    marked = pixels.copy()
+    for box, colour in zip(boxes, MARK_COLOURS, strict=False):
+        x1, y1, x2, y2 = map(round, box)
+        thickness = max(round(max(size(hull(boxes))) / 50), 1)
+        cv2.rectangle(marked, (x1, y1), (x2, y2), colour, thickness)
+    return marked
 
 
 def keyframes_of(memory: Memory, copy: WorkingCopy) -> list[tuple[int, str]]:
@@ -84,6 +95,6 @@ def keyframes_of(memory: Memory, copy: WorkingCopy) -> list[tuple[int, str]]:
 
 def _embedded(picture: Pixels, side: int) -> str:
     scale = min(side / max(picture.shape[:2]), 1)
-    size = [max(round(length * scale), 1) for length in picture.shape[1::-1]]
-    small = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+    shrunk = [max(round(length * scale), 1) for length in picture.shape[1::-1]]
+    small = np.asarray(cv2.resize(picture, shrunk, interpolation=cv2.INTER_AREA), np.uint8)
     return "data:image/jpeg;base64," + base64.b64encode(to_jpeg(small)).decode()
