@@ -3,7 +3,7 @@
 An error goes wherever chance puts it, also on an object that is hidden or that no model knows.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -153,6 +153,8 @@ _SPOILERS: dict[str, Callable[[Path, _Ground], Path | None]] = {
     "wrong_label": _wrong_label,
 }
 KINDS = tuple(_SPOILERS)
+OF_BOXES = KINDS[:-2]
+"""Those that `box` and `missing` questions are to find."""
 
 
 def plant(
@@ -176,14 +178,34 @@ def plant(
         if (spoilt := _SPOILERS[kind](path, ground)) is None:
             continue
         own = kind in ("phantom", "wrong_label")
-        wrong = spoilt.frames if own else _differences(path, spoilt)
+        wrong = spoilt.frames if own else differences(path, spoilt)
         if len(wrong) >= 2:
             planted = Planted(kind, spoilt.id, int(wrong[0]), int(wrong[-1]), tuple(wrong.tolist()))
             return _with(truth, spoilt), planted
     return None
 
 
-def _differences(true: Path, given: Path) -> Ints:
+def plant_each(
+    truth: SceneGraph, kinds: Sequence[str], rng: Generator, rate: float
+) -> Iterator[tuple[SceneGraph, list[Planted]]]:
+    """One error of each kind that has a place, in as many copies of the truth as that takes.
+
+    No track has two errors, and at least half of a copy's tracks have none.
+    """
+    most = max(len(truth.entities) // 2, 1)
+    graph, errors = truth, list[Planted]()
+    for at in rng.permutation(len(kinds)):
+        if spoilt := plant(graph, kinds[at], rng, {error.entity for error in errors}, rate):
+            graph, errors = spoilt[0], [*errors, spoilt[1]]
+        if len(errors) == most:
+            yield graph, errors
+            graph, errors = truth, []
+    if errors:
+        yield graph, errors
+
+
+def differences(true: Path, given: Path) -> Ints:
+    """The frames on which one of them has no box, or a box that is not the other's."""
     both, in_true, in_given = np.intersect1d(true.frames, given.frames, return_indices=True)
     right = both[ious(true.boxes[in_true], given.boxes[in_given]) >= SAME_PLACE]
     return np.setdiff1d(np.union1d(true.frames, given.frames), right)
@@ -210,11 +232,11 @@ def mended_share(planted: Planted, truth: SceneGraph, result: SceneGraph) -> flo
         left = [path.frames for path in paths if path.id == planted.entity]
         return 1 - float(np.isin(planted.wrong, left).mean())
     true = Path.of(next(entity for entity in truth.entities if entity.id == planted.entity))
-    right = {p: np.setdiff1d(true.frames, _differences(true, p)) for p in paths}
+    right = {p: np.setdiff1d(true.frames, differences(true, p)) for p in paths}
     best = max(paths, key=lambda path: len(right[path]), default=None)
     if best is None or not len(right[best]) or best.label != true.label:
         return 0.0
-    return 1 - float(np.isin(planted.wrong, _differences(true, best)).mean())
+    return 1 - float(np.isin(planted.wrong, differences(true, best)).mean())
 
 
 def gone(planted: Planted, truth: SceneGraph, result: SceneGraph) -> bool:
