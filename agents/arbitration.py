@@ -92,7 +92,7 @@ def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
         belief=round(fused.belief, 4),
         priority=round(fused.utility, 4),
         candidates=_candidates(memory, claim, fused),
-        shown_on=sightings(memory, claim, most=1)[0].frame,
+        shown_on=_frame_to_show(memory, claim),
         reason=reason,
     )
 
@@ -117,6 +117,14 @@ def _may_reject(memory: Memory, claim: Claim, method: Method) -> bool:
     fused = [fuse(dossier_of(memory, label), method) for label in open_]
     check = check_of(claim)
     return check.rejectable and check.may_reject(memory, claim, fused)
+
+
+def _frame_to_show(memory: Memory, claim: Claim) -> int:
+    """Where the detector saw an entity best: its largest box may be one that has drifted."""
+    for item in memory.evidence_for(claim.id):
+        if item.source == "detector" and item.frames:
+            return item.frames[0]
+    return sightings(memory, claim, most=1)[0].frame
 
 
 def _candidates(memory: Memory, claim: Claim, fused: Fused) -> tuple[str, ...]:

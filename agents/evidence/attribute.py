@@ -22,7 +22,7 @@ class AttributeCheck(ChoiceCheck):
 
     def needs_look(self, role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> bool:
         """The detector knows no attributes, so it spares only the dialogue about their entity."""
-        return role == "local_grounding" or not detector.spares_look(role, memory, kit, claim)
+        return role != "temporal_consistency" or not detector.spares_look(role, memory, kit, claim)
 
     def sight(self, memory: Memory, claim: Claim) -> str:
         return lexicon.with_article(f"{lexicon.spoken(claim.value)} {noun(memory, claim.about)}")

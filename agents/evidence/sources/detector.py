@@ -11,6 +11,7 @@ from ....memory.ontology import Ontology
 from ....memory.sightings import sightings
 from ....memory.state import Memory
 from ...common.toolkit import Toolkit
+from ..boxes.watching import verdict_on
 from ..probes import same_thing
 from ..recording import evidence
 
@@ -28,6 +29,8 @@ class Seen(NamedTuple):
     detector: str
     frame: int
     found: list[Detection]
+    share: tuple[int, int] | None = None
+    """If it speaks of a whole track: on how many frames it found something, out of how many."""
 
     @property
     def score(self) -> float:
@@ -36,8 +39,10 @@ class Seen(NamedTuple):
     @property
     def reason(self) -> str:
         if not self.found:
-            return "the detector sees nothing there"
-        return f"the detector sees {lexicon.with_article(self.found[0].label)}: {self.score:.0%}"
+            return "the detector sees nothing " + ("along the track" if self.share else "there")
+        along = " on {} of {} frames".format(*self.share) if self.share else ""
+        thing = lexicon.with_article(self.found[0].label)
+        return f"the detector sees {thing}{along}: {self.score:.0%}"
 
 
 def on_existence(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> Evidence | None:
@@ -71,6 +76,8 @@ def spares_look(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> b
     if kit.method.fusion == "votes":
         return False
     if role == "local_grounding":
+        return _settles(memory, kit, claim)
+    if verdict_on(memory, kit, claim.about):
         return _settles(memory, kit, claim)
     # An imported track may stray after the one frame that the detector saw.
     if role == "global_audit" or memory.header.imported:
@@ -122,6 +129,9 @@ def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
     # Shown a monkey, a detector that knows none says "bear", and is sure of it.
     if not any(label in _meanings(memory.ontology, word, label) for word in words):
         return []
+    if verdict := verdict_on(memory, kit, claim.about):
+        share = verdict.frames_found, verdict.frames_heard
+        return [Seen(asker.detector.name, verdict.frame, verdict.found, share)] if share[1] else []
     first, *others = sightings(memory, claim, most=KEYFRAMES_HEARD)
     free = [s for s in others if memory.footage.is_keyframe(s.frame)]
     frames = []
