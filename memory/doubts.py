@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 
-from .claims import Claim, Evidence, Source
+from .claims import SPOT_CHECK, Claim, Evidence, Source
 from .coverage import Sweep
 from .operations import AddEvidence, Operation, ProposeClaim, ScheduleSweep, Withdraw
 from .sampling import Span
@@ -31,7 +31,7 @@ def proposing(
 ) -> list[Operation]:
     """These become the open doubts among those that `replaces` picks. Only changes are written."""
     proposals = {proposal.claim: (proposal, source) for proposal, source in found}
-    open_ = [claim for claim in doubts_in(memory) if not claim.locked and replaces(claim)]
+    open_ = [c for c in doubts_in(memory) if not c.locked and c.name != SPOT_CHECK and replaces(c)]
     stale = tuple(claim.id for claim in open_ if claim.id not in proposals)
     operations: list[Operation] = [Withdraw(claims=stale, reason="no longer in doubt")] * bool(
         stale
@@ -70,15 +70,7 @@ def sweep_after(before: Memory, after: Memory, changed: Iterable[str]) -> list[O
     moved = {key: span for key in touched if (span := _frames_changed(before, after, key))}
     doubts = doubts_in(after)
     answered = [c for c in doubts if c.locked and not before.claims.get(c.id, c).locked]
-    stale = [
-        doubt
-        for doubt in doubts
-        if not doubt.locked
-        and any(
-            _meet(moved[key], _reach(after, doubt))
-            for key in moved.keys() & after.subjects_of(doubt)
-        )
-    ]
+    stale = [doubt for doubt in doubts if not doubt.locked and _outdated(after, doubt, moved)]
     operations: list[Operation] = []
     if stale:
         operations.append(Withdraw(claims=tuple(c.id for c in stale), reason="its track changed"))
@@ -112,11 +104,12 @@ def _standing(memory: Memory, entity: str) -> tuple[bool, str]:
     return memory.claim_of("exist", entity).status != "rejected", memory.label_of(entity)
 
 
-def _reach(memory: Memory, doubt: Claim) -> Span:
-    """A doubt's frames, and those that it shows."""
+def _outdated(memory: Memory, doubt: Claim, moved: dict[str, Span]) -> bool:
+    spans = [moved[key] for key in memory.subjects_of(doubt) if key in moved]
+    if spans and doubt.name == SPOT_CHECK:
+        # To drop more than must be would leave out the boxes near errors, and flatter the sample.
+        shown = doubt.sightings[0]
+        stands, _ = _standing(memory, doubt.about)
+        return not stands or memory.entities[doubt.about].box_at(shown.frame) != shown.box
     frames = [*memory.frames_of(doubt), *(seen.frame for seen in doubt.sightings)]
-    return min(frames), max(frames)
-
-
-def _meet(a: Span, b: Span) -> bool:
-    return a[0] <= b[1] and b[0] <= a[1]
+    return any(start <= max(frames) and min(frames) <= end for start, end in spans)

@@ -8,6 +8,7 @@ from ...memory.kinds import SightedKind, add_kind, kind_of
 from ...memory.state import Memory
 from ..fusion.dossier import Dossier
 from .attribute import AttributeCheck
+from .boxes.sweeps import BoxCheck, MissingCheck
 from .check import Check
 from .existence import ExistenceCheck
 from .label import LabelCheck
@@ -30,7 +31,7 @@ def _built_in(type_: ClaimType) -> Check:
 
 
 _CHECKS: dict[str, Check] = {type_: _built_in(type_) for type_ in get_args(ClaimType)}
-_CHECKS |= {check.kind: check for check in (IdentityCheck(),)}
+_CHECKS |= {check.kind: check for check in (IdentityCheck(), BoxCheck(), MissingCheck())}
 
 
 def register_kind(kind: SightedKind, check: Check) -> None:

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...agents.evidence.tracks.weights import Weights, fitted, use_weights
-from ...backends.asker import Progress
 from ...backends.cache import DiskCache, digest
 from ...formats import graph_file
 from ...formats.files import write_whole
-from ...graph_flow.models import check_usable
-from ...graph_flow.settings import Settings
 from ...memory.errors import InputError
-from ...workspace import Workspace
+from ...workspace import Progress, Settings, Workspace, check_usable
 from ..cases import find_cases
 from . import lessons, trials
 from .metrics import trackeval_metrics

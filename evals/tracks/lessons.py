@@ -9,11 +9,10 @@ from ...agents.common.toolkit import Video
 from ...agents.evidence.tracks.looks import Seen
 from ...agents.evidence.tracks.watching import colours_of
 from ...agents.evidence.tracks.weights import Weights
-from ...backends.asker import Progress
 from ...backends.cache import DiskCache
-from ...graph_flow.nodes import silent
 from ...video.ingest import ingest
 from ...video.working_copy import WorkingCopy
+from ...workspace import Progress
 from ..cases import find_cases
 from . import planting, trials
 from .editing import paths_of

@@ -6,7 +6,7 @@ from ...agents.evidence.tracks.paths import Path
 from ...agents.evidence.tracks.sweep import paths_in
 from ...memory.questions import Question
 from ...memory.record import Record
-from ...workspace.session import Session
+from ...workspace import Session
 from . import oracle
 from .editing import paths_of
 from .metrics import Scores, scores
