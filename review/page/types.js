@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import openapiTS, { astToString } from "openapi-typescript";
 
-const python = process.env.PYTHON ?? "../../.venv/bin/python";
+const python = "../../.venv/bin/python";
 const schema = JSON.parse(execFileSync(python, ["-m", "impact_cycle.review.schema"]));
 
 // A field with a default is typed as always there. That holds for a reply, but not for an edit.

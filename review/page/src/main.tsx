@@ -6,6 +6,8 @@ import "./styles/lists.css";
 import "./styles/claims.css";
 import "./styles/questions.css";
 import "./styles/memory.css";
+import "./styles/graph.css";
+import "./styles/timeline.css";
 
 import { render } from "preact";
 import { QuestionsView } from "./questions/questions_view";

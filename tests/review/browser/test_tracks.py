@@ -11,6 +11,7 @@ from tests.support.scripted import street, street_graph
 
 pytestmark = pytest.mark.slow
 
+UNCHECKED = {"method": {"check_tracks": False}}
 DRIFTED = [{"frame": frame, "box": (220, 90, 300, 150)} for frame in range(20, 27)]
 
 
@@ -23,7 +24,7 @@ def doubting(start, monkeypatch):
     """A session whose first question is this doubt, whatever the checks would find."""
 
     def doubting(graph=None, **fields):
-        session = start(graph or street_graph(), backend="none", check_tracks=False)
+        session = start(graph or street_graph(), backend="none", **UNCHECKED)
         doubt = ops.ProposeClaim(**fields)
         asked = ops.Escalate(claim=doubt.claim, priority=99, candidates=doubt.candidates)
         with monkeypatch.context() as patch:
@@ -112,8 +113,7 @@ def test_trim_remove_fill_and_swap_by_keyboard(visit, session):
     with tab.slow("**/edits"):
         tab.press("[")
         tab.go_to(41)
-        tab.press("]", "f")
-        tab.page.keyboard.type("10\t14\n")
+        tab.press("]", "f", *"10", "Tab", *"14", "Enter")
     tab.saved("removed the boxes")
     assert frames("bicycle") == [*range(3, 10), *range(15, 42)]
     expect(
@@ -128,7 +128,7 @@ def test_trim_remove_fill_and_swap_by_keyboard(visit, session):
 
 
 def test_the_page_says_which_frames_were_checked_for_what(visit, start, monkeypatch):
-    session = start(street_graph(), backend="none", check_tracks=False)
+    session = start(street_graph(), backend="none", **UNCHECKED)
     covered = [
         Coverage(check="jumps", spans=[(0, 29)]),
         Coverage(check="drift", spans=[], note="no detector"),
