@@ -15,8 +15,9 @@ from ..video.reader import Pixels
 from ..video.working_copy import WorkingCopy
 
 SECONDS = 1.4
-WIDTH, HEIGHT = 300, 400
-MARGIN = 0.35
+LONGEST_SIDE = 400
+MARGIN = 0.25
+"""Around the largest box, as a share of its longer side."""
 STEP_MS, PAUSE_MS = 200, 600
 COLOURS = (63, 220, 255), (255, 122, 217)
 """The page's, for the object and for a candidate."""
@@ -27,10 +28,12 @@ def loop_of(memory: Memory, copy: WorkingCopy, claim: Claim, place: int) -> byte
     if place >= len(claim.sightings):
         raise InputError(f"{claim.id} has {len(claim.sightings)} sightings")
     boxes = loop_boxes(memory, claim, place)
-    width, height = np.max([size(box) for box in boxes.values()], axis=0)
-    scale = min(WIDTH / max(width, 1), HEIGHT / max(height, 1)) / (1 + MARGIN)
+    largest = np.max([size(box) for box in boxes.values()], axis=0).clip(1)
+    region = largest + MARGIN * largest.max()
+    scale = LONGEST_SIDE / region.max()
+    width, height = (region * scale).round().astype(int).tolist()
     first, *others = (
-        Image.fromarray(_close_up(picture, box, scale, COLOURS[min(place, 1)]))
+        Image.fromarray(_close_up(picture, box, scale, (width, height), COLOURS[min(place, 1)]))
         for picture, box in zip(copy.frames(list(boxes)), boxes.values(), strict=True)
     )
     timing = [*[STEP_MS] * len(others), PAUSE_MS]
@@ -60,9 +63,11 @@ def _held_boxes(memory: Memory, seen: Sighted, frames: tuple[int, ...]) -> dict[
     return {f: track.box_near(f) for f in frames if any(a <= f <= b for a, b in spans)}
 
 
-def _close_up(picture: Pixels, box: Box, scale: float, colour: tuple[int, int, int]) -> Pixels:
-    x, y = centre(box)
-    placing = np.array([[scale, 0, WIDTH / 2 - x * scale], [0, scale, HEIGHT / 2 - y * scale]])
-    close_up = cv2.warpAffine(picture, placing, (WIDTH, HEIGHT))
-    corners = (np.reshape(box, (2, 2)) * scale + placing[:, 2]).round().astype(int).tolist()
+def _close_up(
+    picture: Pixels, box: Box, scale: float, shape: tuple[int, int], colour: tuple[int, int, int]
+) -> Pixels:
+    shift = np.divide(shape, 2) - np.multiply(centre(box), scale)
+    placing = np.column_stack([np.eye(2) * scale, shift])
+    close_up = cv2.warpAffine(picture, placing, shape)
+    corners = (np.reshape(box, (2, 2)) * scale + shift).round().astype(int).tolist()
     return np.asarray(cv2.rectangle(close_up, corners[0], corners[1], colour, 2), np.uint8)

@@ -4,14 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from impact_cycle import edits
-from impact_cycle.graph_flow import human
+from impact_cycle.graph_flow import nodes
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.coverage import Coverage
 from tests.support.scripted import street, street_graph
 
 pytestmark = pytest.mark.slow
 
-UNCHECKED = {"method": {"check_tracks": False}}
 DRIFTED = [{"frame": frame, "box": (220, 90, 300, 150)} for frame in range(20, 27)]
 
 
@@ -20,17 +19,25 @@ def sighted(entity, frame, thing=None):
 
 
 @pytest.fixture
-def doubting(start, monkeypatch):
-    """A session whose first question is this doubt, whatever the checks would find."""
+def given(start, monkeypatch):
+    """A session to which these operations were done, whatever the checks would find."""
 
-    def doubting(graph=None, **fields):
-        session = start(graph or street_graph(), backend="none", **UNCHECKED)
-        doubt = ops.ProposeClaim(**fields)
-        asked = ops.Escalate(claim=doubt.claim, priority=99, candidates=doubt.candidates)
+    def given(*operations, graph=None):
+        session = start(graph or street_graph(), backend="none", method={"check_tracks": False})
         with monkeypatch.context() as patch:
-            patch.setattr(human, "operations_for", lambda *_: [doubt, asked])
+            patch.setattr(nodes, "operations_for", lambda *_: list(operations))
             session.apply(edits.Lock(claim="c1"))
         return session
+
+    return given
+
+
+@pytest.fixture
+def doubting(given):
+    def doubting(graph=None, **fields):
+        doubt = ops.ProposeClaim(**fields)
+        asked = ops.Escalate(claim=doubt.claim, priority=99, candidates=doubt.candidates)
+        return given(doubt, asked, graph=graph)
 
     return doubting
 
@@ -127,15 +134,11 @@ def test_trim_remove_fill_and_swap_by_keyboard(visit, session):
     assert (frames("bicycle"), frames("car")) == ([*range(3, 50)], [*range(42)])
 
 
-def test_the_page_says_which_frames_were_checked_for_what(visit, start, monkeypatch):
-    session = start(street_graph(), backend="none", **UNCHECKED)
-    covered = [
-        Coverage(check="jumps", spans=[(0, 29)]),
-        Coverage(check="drift", spans=[], note="no detector"),
-    ]
-    with monkeypatch.context() as patch:
-        patch.setattr(human, "operations_for", lambda *_: [ops.Cover(coverage=c) for c in covered])
-        session.apply(edits.Lock(claim="c1"))
+def test_the_page_says_which_frames_were_checked_for_what(visit, given):
+    session = given(
+        ops.Cover(coverage=Coverage(check="jumps", spans=[(0, 29)])),
+        ops.Cover(coverage=Coverage(check="drift", spans=[], note="no detector")),
+    )
     tab = visit(session, "memory")
     expect(tab(".timeline")).to_contain_text("not checked for drift")
     tab.press("p")

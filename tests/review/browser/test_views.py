@@ -73,7 +73,7 @@ def test_override_draw_merge_roll_back_and_export(visit, session):
     tab.choose("m", "person")
     tab.saved("merged")
     tab.page.reload()
-    expect(tab(".node")).to_have_text(["person person", "bicycle bicycle", "bus car"])
+    expect(tab(".node")).to_have_text(["dog person", "bicycle bicycle", "bus car"])
     with tab.page.expect_download() as download:
         tab.choose("d", "json")
     assert download.value.suggested_filename.startswith("street.")

@@ -132,10 +132,10 @@ function Linked(props: { scene: Scene; entities: Entity[]; relations: Relation[]
       role="img"
       aria-label="The scene graph"
     >
-      {edges.map(({ key, pair, path, head }) => (
+      {edges.map(({ key, pair, path, heads }) => (
         <g key={key} class={classes("edge", tone(foremost(pair)))}>
           <path d={path} />
-          <polygon points={head} />
+          <path class="heads" d={heads} />
         </g>
       ))}
       {edges.flatMap(({ pair, lines, x, y, width }) =>

@@ -1,6 +1,13 @@
 // Where the scene graph's nodes, edges and labels go. Dagre gives each label a place of its own.
 
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
+import {
+  type EdgeLabel,
+  Graph,
+  type GraphLabel,
+  layout,
+  type NodeLabel,
+  type Point,
+} from "@dagrejs/dagre";
 import { textWidth } from "../ui/picture";
 
 export const NODE_HEIGHT = 26;
@@ -15,7 +22,7 @@ export interface Wanted {
 
 export function layOut({ nodes, edges }: Wanted) {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "LR", nodesep: 10, edgesep: 8, ranksep: 56, marginx: 8, marginy: 8 });
+  graph.setGraph({ rankdir: "LR", nodesep: 10, edgesep: 8, ranksep: 64, marginx: 8, marginy: 8 });
   // Dagre keeps its nodes in plain objects, where an id such as "constructor" is taken.
   const key = (id: string) => `n${id}`;
   for (const { id, text } of nodes)
@@ -47,14 +54,21 @@ function route(
     y: node.y ?? 0,
   });
   const [start, tip] = [side(from, 1), side(to, -1)];
+  const [entry, exit] = [-1, 1].map((sign) => side({ x, y, width, height: 0 }, sign)) as [
+    Point,
+    Point,
+  ];
   const base = { x: tip.x - way * HEAD, y: tip.y };
-  const label = [-1, 1].map((sign) => side({ x, y, width, height: 0 }, sign));
+  const label = [entry, exit, { x: exit.x + way * HEAD, y }];
   const between = points.slice(1, -1).flatMap((point) => (point.x === x ? label : [point]));
   const curves = [...between, base].map((end, at) => {
     const last = between[at - 1] ?? start;
     const middle = (last.x + end.x) / 2;
     return `C${middle} ${last.y} ${middle} ${end.y} ${end.x} ${end.y}`;
   });
-  const head = `${tip.x},${tip.y} ${base.x},${tip.y - HEAD / 2} ${base.x},${tip.y + HEAD / 2}`;
-  return { x, y, width, head, path: `M${start.x} ${start.y}${curves.join("")}` };
+  // A head after the label too, since edges of both directions may meet at a node.
+  const heads = [exit, base].map(
+    ({ x, y }) => `M${x} ${y - HEAD / 2}l${way * HEAD} ${HEAD / 2}L${x} ${y + HEAD / 2}z`,
+  );
+  return { x, y, width, heads: heads.join(""), path: `M${start.x} ${start.y}${curves.join("")}` };
 }

@@ -52,7 +52,7 @@ function lanesOf(scene: Scene): Lane[] {
       ...entity,
       claim: entity.existence,
       spans: entity.runs,
-      doubts: entity.claims.filter(isDoubt),
+      doubts: entity.claims.filter((claim) => isDoubt(claim) && claim.about === entity.id),
     },
     ...(under.get(entity.id) ?? []).map(
       ({ id, claim, object, start, end }): Lane => ({

@@ -14,7 +14,7 @@ const nameOf = ({ subjects }: Asked, { entity }: Sighted) =>
 const candidates = (card: Asked) =>
   card.question.sightings.slice(1).map((seen, at) => ({
     hotkey: `${at + 1}`,
-    label: nameOf(card, seen),
+    label: seen.entity ?? "",
     value: at ? `${at + 1}` : "yes",
   }));
 
@@ -54,12 +54,13 @@ function Candidate({ card, seen, place }: { card: Asked; seen: Sighted; place: n
       <figcaption>
         {place > 0 && <kbd>{place}</kbd>}
         <b>{name}</b>
-        <small>frame {seen.frame}</small>
       </figcaption>
       <Screen {...shown} kind="loop" name={`${name}, from close by`} closeUp={[seen.box]}>
         {loop.src && <img src={loop.src} alt={`${name} in motion`} />}
       </Screen>
-      <Screen {...shown} kind="frame" name={`Frame ${seen.frame}`} />
+      <Screen {...shown} kind="frame" name="The whole frame">
+        <span>Frame {seen.frame}</span>
+      </Screen>
     </figure>
   );
 }

@@ -4,7 +4,7 @@ import type { FunctionComponent } from "preact";
 import { useDemand } from "../state/pictures";
 import { useKeys } from "../ui/keys";
 import { RecentSteps, Section, Verdicts } from "../ui/parts";
-import { counted, percent, sentence, typeName } from "../ui/words";
+import { classes, counted, percent, sentence, typeName } from "../ui/words";
 import type { QuestionProps } from "./answers";
 import { BoxQuestion, MissingQuestion } from "./box_questions";
 import { ClaimQuestion } from "./claim_question";
@@ -12,6 +12,8 @@ import { IdentityQuestion } from "./identity_question";
 import { type Asked, picturesOf, type Queue } from "./queue";
 import { Rest } from "./rest";
 import { SpotCheckEnd, SpotCheckPanel, spotCheckProgress } from "./spot_check";
+
+const LONG_QUESTION = 90;
 
 /** A kind of question is one component: its pictures, its answers and their keys. */
 const KINDS: Record<string, FunctionComponent<QuestionProps>> = {
@@ -88,7 +90,12 @@ function Asking({ card, queue }: QuestionProps) {
         {card.spot_check && <b class="badge running">{spotCheckProgress(card.owner)}</b>}
         {about.filter(Boolean).join(" · ")}
       </p>
-      <h1 id="question" data-claim={card.claim.id} data-session={card.session}>
+      <h1
+        id="question"
+        class={classes(card.question.text.length > LONG_QUESTION && "long")}
+        data-claim={card.claim.id}
+        data-session={card.session}
+      >
         <Wording card={card} />
       </h1>
       {notice ? (

@@ -10,6 +10,7 @@ const VERDICTS = {
   "-1": ["disagrees", "against"],
 } as const;
 const MOST_NAMED = 4;
+const CHANGES = ["rewrite", "reject"];
 
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {
   return (
@@ -93,11 +94,15 @@ export function RecentSteps({ steps }: { steps: Step[] }) {
   const shown = steps.filter((step) => step.by_person || step.actor !== "memory_constructor");
   return (
     <ol class="steps">
-      {shown.map((step) => {
-        const lines = step.lines.filter((line) => line.text !== step.summary);
-        const named = step.by_person ? lines.filter((n) => n.operation === "schedule") : lines;
-        const all = step.by_person ? step.counts.schedule : claimsIn(step);
-        const others = named.length > MOST_NAMED ? (all ?? 0) - MOST_NAMED : 0;
+      {shown.map((step, at) => {
+        const again = shown.slice(at).some((earlier) => earlier.by_person);
+        const worthNaming = ({ operation, text }: Step["lines"][number]) =>
+          text !== step.summary &&
+          (step.by_person ? operation === "schedule" : again || CHANGES.includes(operation));
+        const named = step.lines.filter(worthNaming);
+        const kinds = new Set(named.map(({ operation }) => operation));
+        const all = [...kinds].reduce((sum, kind) => sum + (step.counts[kind] ?? 0), 0);
+        const others = named.length > MOST_NAMED ? all - MOST_NAMED : 0;
         return (
           <li key={step.revision} class={classes(step.by_person && "by-person")}>
             <strong>{who(step)}</strong> {step.summary}
