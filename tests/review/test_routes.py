@@ -48,7 +48,7 @@ def test_search_finds_a_track_by_any_of_its_names(client, start):
     own_id = [{"name": "old_id", "value": "0_1_2b"}]
     entities = [track(id, "toy", [0]) for id in ("1", "11", "e2", "e21")]
     entities += [track("7", "child", [0], attributes=own_id)]
-    session = start({"entities": entities}, backend="none")
+    session = start({"entities": entities}, backend="none", method={"check_tracks": False})
     for text, wanted in {
         "toy 1": {"1"},
         " Toy  11": {"11"},
