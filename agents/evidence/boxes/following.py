@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..tracks.paths import Floats, Path, areas, ious
-from .habits import sides
 from .scene import HIDDEN, Acquaintance, Scene
 
 NEAR_ENOUGH = 0.35
@@ -16,6 +15,9 @@ SURELY_IT = 0.6
 STILL_ALIKE, ALIKE_THOUGH_COVERED = 0.6, 0.8
 WAIT_HIDDEN, WAIT_IN_VIEW = 2.5, 0.7
 """Seconds for which an object is awaited that is not seen."""
+RELIABLE = 0.7
+"""The share of a track's boxes from which the detector is expected to find its object."""
+GROWN = 1.4
 LATELY = 0.4
 """Seconds over which a speed is taken."""
 
@@ -48,7 +50,7 @@ def clearest(
     def clarity(seen: Footprint) -> float:
         crowding = ious(scene.at(seen.frame).others(path), seen.box).max(initial=0)
         away = min(abs(seen.frame - frame) for frame in trusted) / scene.frames_in(1)
-        return float(seen.score + seen.likeness / 2 - seen.cover / 3 - crowding - 0.4 * away)
+        return float(seen.score + seen.likeness / 2 - seen.cover / 3 - crowding - away)
 
     return max(footprints, key=clarity).frame
 
@@ -78,19 +80,26 @@ def follow(
     # The pixels are known only on watched frames, so the flow sets out from the one before.
     before = scene.watched_beside(frames[0], -way)
     origin = None if before is None else Footprint(before, path.boxes_at(np.array(before)))
+    confirmed, smallest = last.frame, np.inf
+    whole = float(areas(path.boxes[max(row - 2 * lately, 0) : row + 2 * lately + 1]).max())
     for frame in frames:
         last = _next(scene, path, known, origin, last.box + speed * (frame - last.frame), frame)
-        inside, waited = scene.clipped(last.box), abs(frame - last_seen.frame)
-        if sides(inside).min() < 3 or areas(inside) < areas(last.box) / 4:
+        area = float(areas(scene.clipped(last.box)))
+        # What grows again where the object was on its way out is the next one coming in.
+        if area < max(float(areas(last.box)) / 4, 9) or area > GROWN * smallest:
             return
         if last.seen:
-            latest = rigid(last.box - last_seen.box) / (frame - last_seen.frame)
-            speed, last_seen = speed + min(waited / lately, 0.7) * (latest - speed), last
-        left = origin is None and not last.seen and _leaving(scene, last.box, way * speed)
+            waited = frame - last_seen.frame
+            latest = rigid(last.box - last_seen.box) / waited
+            speed, last_seen = speed + min(abs(waited) / lately, 0.7) * (latest - speed), last
+        leaving = _leaving(scene, last.box, way * speed)
+        smallest = min(smallest, area) if leaving and area < 0.7 * whole else smallest
+        # The pixels alone also follow a wall, so they do not stand in for a reliable detector.
+        confirmed = frame if last.score or (last.seen and known.found < RELIABLE) else confirmed
         patience = scene.frames_in(WAIT_HIDDEN if last.cover >= HIDDEN / 2 else WAIT_IN_VIEW)
-        if left or (not last.seen and waited > patience):
+        if abs(frame - confirmed) > patience or (leaving and not last.seen and origin is None):
             return
-        origin = last if last.seen else None
+        origin, whole = last if last.seen else None, max(whole, area)
         yield last
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..tracks.findings import SetBoxes
 from ..tracks.paths import Floats, Ints, Path, areas, ious
-from .following import Footprint, clearest, follow, rigid, speed_at, through
+from .following import RELIABLE, Footprint, clearest, follow, rigid, speed_at, through
 from .habits import sides
 from .scene import BEAT, HIDDEN, Scene, row_of
 from .suspicions import Signals, Suspicion, damped, sighted
@@ -80,11 +80,13 @@ def _hole(scene: Scene, path: Path, last: int, first: int) -> Iterator[Suspicion
     if np.mean([_taken(scene, path, footprint) for footprint in inside]) > 0.5:
         return
     cover = float(np.mean([footprint.cover for footprint in inside]))
+    unseen = 1 - len(seen) / len(inside)
+    # True tracks to fit on have no holes, so the last three are scaled to count with a weight of 1.
     signals = {
         "seen": damped(sum(footprint.score or footprint.likeness for footprint in inside)),
-        "not_missed": -damped((len(watched) - len(seen)) * (1 - cover)),
-        "in_picture": -float(all(scene.at_edge(rim.box) for rim in rims)),
-        "not_dropped_when_hidden": -cover * (not scene.keeps_hidden),
+        "not_missed": -2 * damped((len(watched) - len(seen)) * (1 - cover)),
+        "in_picture": -4 * unseen * all(scene.at_edge(rim.box) for rim in rims),
+        "not_dropped_when_hidden": -5 * unseen * cover * (not scene.keeps_hidden),
     }
     reason = "the track has a hole" + (", in which its object is still seen" if seen else "")
     shown = clearest(scene, path, inside, (last, first))
@@ -171,7 +173,8 @@ def _tip_signals(scene: Scene, path: Path, row: int, way: int) -> Signals:
     ahead = box + speed_at(path, row, way, scene.frames_in(BEAT)) * way * scene.frames_in(0.3)
     size = float(sides(box)[:2].prod())
     if not scene.at_edge(box):
-        return {"in_picture": 1.0, "no_door": -damped(scene.tips_near(box, path))}
+        others = scene.tips_near(box, path)
+        return {"in_picture": 1.0, "alone_there": float(not others), "no_door": -damped(others)}
     return {
         "whole": float(np.log(np.clip(size / areas(lately).max().clip(1), 0.1, 1))),
         "not_shrinking": float(np.log(np.clip(sides(ahead)[:2].prod() / size, 0.1, 1))),
@@ -184,10 +187,11 @@ def _trail_signals(scene: Scene, path: Path, row: int, way: int, close: list[Foo
         own = path.boxes_at(np.array(before))
         alike = np.mean([scene.motion.likeness(own, before, f.box, f.frame) for f in close[:3]])
     # Where the detector knows the object and finds none, what looks the same may be a doorway.
-    vanished = scene.acquaintance(path).followed and not any(f.score for f in close)
+    vanished = found >= RELIABLE and not any(f.score for f in close)
+    same = -float(np.log(1.05 - max(alike, 0)))
     return {
         "found": damped(sum(f.score for f in close)),
         "not_missed": -damped(found * sum((1 - f.score) * (1 - f.cover) for f in close[:3])),
-        "looks_the_same" + "_but_vanished" * vanished: -float(np.log(1.05 - max(alike, 0))),
+        "looks_the_same" + "_but_vanished" * vanished: same,
         "no_other_track": -float(np.mean([_taken(scene, path, f) for f in close])),
     }

@@ -10,12 +10,14 @@ from ..tracks.paths import Floats, Path, areas, ious, shared_areas
 from .following import Footprint, clearest, through
 from .gaps import trail_from
 from .habits import sides, spread
-from .scene import BEAT, NOBODY, Moment, Scene
+from .scene import BEAT, NOBODY, SAME_PLACE, Moment, Scene
 from .suspicions import Suspicion, damped, sighted
 
 FIRM = 0.8
 SMALLER = 0.6
 """How much smaller than the file's smallest object a suggested one may be."""
+LOST = 10.0
+"""Seconds."""
 SLACK = 0.3
 """Boxes are grown by this share before they are linked: five frames a second is few."""
 
@@ -24,19 +26,39 @@ def left_out(scene: Scene, start: int, end: int) -> Iterator[Suspicion]:
     if not scene.witnesses.sights:
         return
     for label in scene.habits.smallest:
-        pieces = _pieces(scene, label, start, end) if scene.words_for(label) else []
-        thorough = _thoroughness(scene, label) if pieces else 0
-        told: dict[int, list[Floats]] = defaultdict(list)
-        for piece in sorted(pieces, key=len, reverse=True):
-            if (
-                sum(any(ious(box, f.box) > 0.5 for box in told[f.frame]) for f in piece)
-                > len(piece) / 2
-            ):
-                continue
-            trail = _lengthened(scene, label, piece)
-            for footprint in trail:
+        if trails := _trails(scene, label, start, end):
+            thorough = _thoroughness(scene, label)
+            for trail in trails:
+                yield from _suspicion(scene, label, trail, thorough)
+
+
+def _trails(scene: Scene, label: str, start: int, end: int) -> list[list[Footprint]]:
+    """One for each object that has no track."""
+    pieces = _pieces(scene, label, start, end) if scene.words_for(label) else []
+    told: dict[int, list[Floats]] = defaultdict(list)
+    trails = []
+    for piece in sorted(pieces, key=len, reverse=True):
+        known = sum(any(ious(box, f.box) > SAME_PLACE for box in told[f.frame]) for f in piece)
+        if known <= len(piece) / 2:
+            trails.append(_lengthened(scene, label, piece))
+            for footprint in trails[-1]:
                 told[footprint.frame].append(footprint.box)
-            yield from _suspicion(scene, label, trail, thorough)
+    joined: list[list[Footprint]] = []
+    for trail in sorted(trails, key=lambda trail: trail[0].frame):
+        if earlier := next((e for e in joined if _resumes(scene, e, trail)), None):
+            earlier += trail
+        else:
+            joined.append(trail)
+    return joined
+
+
+def _resumes(scene: Scene, earlier: list[Footprint], later: list[Footprint]) -> bool:
+    """Whether an object that stays in one place was lost for a while."""
+    lost, found = earlier[-1].frame, later[0].frame
+    if not 0 < found - lost <= scene.frames_in(LOST) or found > scene.shot_of(lost)[1]:
+        return False
+    places = (np.median(through(trail).boxes, axis=0) for trail in (earlier, later))
+    return bool(ious(*places) >= SAME_PLACE)
 
 
 def _candidates(scene: Scene, moment: Moment, label: str) -> list[int]:
@@ -67,7 +89,7 @@ def _pieces(scene: Scene, label: str, start: int, end: int) -> list[list[Footpri
         moment, shot, detections = scene.at(frame), scene.shot_of(frame), []
         for at in _candidates(scene, moment, label):
             box, score = moment.sight.boxes[at], float(moment.sight.scores[at])
-            if moment.owners[at] == NOBODY and not (ious(moment.boxes, box) >= 0.5).any():
+            if moment.owners[at] == NOBODY and not (ious(moment.boxes, box) >= SAME_PLACE).any():
                 grown = box + SLACK * sides(box) * (-1, -1, 1, 1)
                 footprint = Footprint(frame, box, score, cover=moment.cover(box, None))
                 detections.append(Detection(grown.reshape(2, 2), data=footprint))

@@ -12,9 +12,11 @@ from ..tracks.findings import Answered, Finding, Outcome, lesson
 from ..tracks.weights import BIAS, Weights
 from .suspicions import Suspicion
 
-WORTH_ASKING, WORTH_ASKING_OF_A_STILL = 0.3, 0.2
+WORTH_ASKING, WORTH_ASKING_OF_A_STILL = 0.45, 0.1
 """The least chance of an error for which a person is asked."""
 SUREST = 0.97
+GOES_ON = 2.0
+"""Log-odds. A suggested piece ends where its object was lost, and not where it is gone."""
 
 
 @cache
@@ -33,8 +35,9 @@ def likely(
         table = (weights or fitted())[suspicion.table]
         odds = sum(table.get(name, 0) * value for name, value in suspicion.signals.items())
         chance = float(expit(table[BIAS] + odds))
+        learnt = lessons.get(suspicion.check, 0) + GOES_ON * _continues(suspicion, answered)
         # A "no" also lowers what was all but certain, so the lesson comes after the ceiling.
-        chance = float(expit(logit(chance * SUREST) + lessons.get(suspicion.check, 0)))
+        chance = float(expit(logit(chance * SUREST) + learnt))
         least = WORTH_ASKING_OF_A_STILL if suspicion.table.startswith("still") else WORTH_ASKING
         if chance >= least and not _settled(suspicion, answered):
             chances[suspicion] = chance
@@ -82,6 +85,18 @@ def _rivals(a: Suspicion, b: Suspicion) -> bool:
     if a.span[0] > b.span[1] or b.span[0] > a.span[1]:
         return False
     return same_track or (a.adds and (a.suggests(b.shown) or b.suggests(a.shown)))
+
+
+def _continues(suspicion: Suspicion, answered: Sequence[Answered]) -> bool:
+    """Whether it goes on, within the picture, from a piece that a person has accepted."""
+    start, end = suspicion.span
+    return bool(suspicion.check == "extend" and suspicion.signals.get("in_picture")) and any(
+        earlier.kind == "missing"
+        and earlier.was_error
+        and earlier.sightings[0].entity in (None, suspicion.shown.entity)
+        and (earlier.end + 1 == start or earlier.start - 1 == end)
+        for earlier in answered
+    )
 
 
 def _settled(suspicion: Suspicion, answered: Sequence[Answered]) -> bool:

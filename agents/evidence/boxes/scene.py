@@ -170,6 +170,7 @@ class Scene:
             for path in self.paths
             for row in (0, -1)
             if path.frames[row] not in self.shot_of(int(path.frames[row]))
+            and not self.at_edge(path.boxes[row])
         ]
         return np.array([box for box, _ in tips]).reshape(-1, 4), [path for _, path in tips]
 

@@ -19,6 +19,8 @@ MISFIT = 0.65
 """The IoU with a better box under which a box is worth a doubt."""
 BACK_AGAIN = 0.7
 AS_GOOD = 0.85
+MOST_PARTINGS = 20
+"""Witnesses that part from a track this often, and on most frames, cannot follow its object."""
 
 
 def _without(
@@ -65,11 +67,15 @@ def _best(versions: Sequence[Version], first: int, last: int) -> Version:
 def along_trails(given: Version, steps: Sequence[Step], start: int, end: int) -> Iterator[Version]:
     """From each box that the witnesses part from, forwards and backwards."""
     scene, path = given.scene, given.path
+    if not scene.witnesses.sights:
+        return  # The flow of every box would cost many times what reading the video does.
     frames, known = scene.watched_on(path, start, end), scene.acquaintance(path)
     for way in (1, -1):
-        for anchor, following in pairwise(frames[::way]):
-            if not _parts(given, anchor, following):
-                continue
+        pairs = list(pairwise(frames[::way]))
+        partings = [pair for pair in pairs if _parts(given, *pair)]
+        if len(partings) > max(len(pairs) / 2, MOST_PARTINGS):
+            continue
+        for anchor, following in partings:
             furthest = np.clip(anchor + way * scene.frames_in(LONGEST), *scene.shot_of(anchor))
             if way * (furthest - following) >= 0:
                 ahead = scene.watched_on(path, *sorted((following, int(furthest))))[::way]

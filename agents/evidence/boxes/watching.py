@@ -33,8 +33,8 @@ class _Kept:
     beats: list[int]
     motion: Motion
     sights: dict[tuple[str, tuple[str, ...]], dict[int, Sight]] = field(default_factory=dict)
-    last: tuple[object, Scene] | None = None
-    """The verifiers run side by side, and ask for the same scene."""
+    scenes: dict[object, Scene] = field(default_factory=dict)
+    """The last few: the verifiers run side by side, and ask for the same."""
     lock: Lock = field(default_factory=Lock)
 
 
@@ -48,18 +48,20 @@ def detector_watches(memory: Memory, kit: Toolkit) -> bool:
 
 def scene_of(memory: Memory, kit: Toolkit, start: int, end: int) -> Scene:
     """The tracks on these frames, with the witnesses that the session has."""
+    start, end = max(start, 0), min(end, memory.footage.frames - 1)
     if (holder := kit.asker or kit.video) is None:
         return Scene(paths_in(memory, start, end), Witnesses(), memory.footage)
     copy = holder.copy
     kept = _kept.get(copy) or _kept.setdefault(copy, _first_kept(copy))
     with kept.lock:
         key = memory.revision, start, end, detector_watches(memory, kit)
-        if kept.last is None or kept.last[0] != key:
+        if key not in kept.scenes:
             paths, sampling = paths_in(memory, start, end), memory.footage.sampling
             frames = _labelled(copy, paths) if sampling and sampling.step > 1 else kept.beats
             frames = frames[bisect_left(frames, start) : bisect_right(frames, end)]
-            kept.last = key, Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
-        return kept.last[1]
+            scene = Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
+            kept.scenes = dict([*kept.scenes.items(), (key, scene)][-3:])
+        return kept.scenes[key]
 
 
 def _witnesses(memory: Memory, kit: Toolkit, kept: _Kept, frames: list[int]) -> Witnesses:
@@ -85,7 +87,7 @@ def verdict_on(memory: Memory, kit: Toolkit, entity: str) -> Verdict | None:
         return None
     # Whole minutes, so that the tracks of one minute share a scene.
     minute = round(60 * footage.rate)
-    end = min((extent[1] // minute + 1) * minute, footage.frames) - 1
+    end = (extent[1] // minute + 1) * minute
     scene = scene_of(memory, kit, extent[0] // minute * minute, end)
     return next((along(scene, path) for path in scene.paths if path.id == entity), None)
 

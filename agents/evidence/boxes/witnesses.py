@@ -20,7 +20,7 @@ TWINS = 0.75
 """The IoU from which two detections are one."""
 FLOW_SIDE = 320
 REMEMBERED = 256
-"""Small pictures, and fields of flow between them: about 50 MB of each."""
+"""Small pictures, which is more than one stretch has. With their flow, about 80 MB."""
 PATCH = 16
 _GRID = np.stack(np.meshgrid(*[np.linspace(0.2, 0.8, 7)] * 2), axis=-1).reshape(-1, 2)
 
@@ -56,7 +56,7 @@ class Motion:
         self._scale = np.tile(np.divide(self._size, (width, height)), 2)
         self._recent: dict[int, Pixels] = {}
         self._patch = lru_cache(20 * REMEMBERED)(self._cut_out)
-        self._flow = lru_cache(REMEMBERED)(self._flow_between)
+        self._flow = lru_cache(2 * REMEMBERED)(self._flow_between)
 
     def _small(self, frame: int) -> Pixels:
         recent = self._recent  # Replaced and never changed, since two verifiers share it.
@@ -69,14 +69,15 @@ class Motion:
 
     def _flow_between(self, start: int, end: int) -> NDArray[np.float16]:
         before, after = (cv2.cvtColor(self._small(f), cv2.COLOR_RGB2GRAY) for f in (start, end))
+        # This preset works at half the size, so every other row and column says it all.
         finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-        return np.asarray(finder.calc(before, after, None), np.float16)  # type: ignore[call-overload]
+        return np.array(finder.calc(before, after, None)[::2, ::2], np.float16)  # type: ignore[call-overload]
 
     def carried(self, box: Floats, start: int, end: int) -> Floats:
         """Where the pixels of a box went. An edge that the picture cuts off stays where it is."""
         small, limits = box * self._scale, np.array([0, 0, *self._size])
         points = small[:2] + _GRID * (small[2:] - small[:2])
-        x, y = points.clip(0, limits[2:] - 1).astype(int).T
+        x, y = points.clip(0, limits[2:] - 1).astype(int).T // 2
         shift = np.sort(self._flow(start, end)[y, x], axis=0)[len(points) // 2]
         moved = np.where(np.abs(small - limits) < 2, small, small + np.tile(shift, 2))
         return np.asarray(moved / self._scale)

@@ -45,7 +45,7 @@ def test_a_sudden_error_is_mended_on_exactly_its_frames(check, seen):
     assert_same(repaired(paths, finding)[0], ANN, 0.99)
 
 
-@pytest.mark.parametrize("detector", [True, False])
+@pytest.mark.parametrize("label", ["person", "hammer"], ids=["by the detector", "by the pixels"])
 @pytest.mark.parametrize(
     ("first", "share"),
     [
@@ -55,9 +55,15 @@ def test_a_sudden_error_is_mended_on_exactly_its_frames(check, seen):
     ],
     ids=["snaps back", "slides back", "stays off"],
 )
-def test_a_drift_is_shown_where_it_is_worst(first, share, detector):
-    paths = [moved(ANN, first, first + len(share) - 1, share[:, None] * ASIDE), BOB, CY]
-    (finding,) = found(paths, witnesses(detector=detector))
+def test_a_drift_is_shown_where_it_is_worst(first, share, label):
+    drifting = moved(ANN, first, first + len(share) - 1, share[:, None] * ASIDE)
+    paths = [replace(drifting, label=label), BOB, CY]
+    seen = (
+        witnesses()
+        if label == "person"
+        else replace(witnesses(), sights=witnesses((BOB, CY)).sights)
+    )
+    (finding,) = found(paths, seen)
     frame = finding.sightings[0].frame
     assert finding.check == "drift"
     assert ious(paths[0].boxes[frame], ANN.boxes[frame]) < 0.45
