@@ -70,7 +70,8 @@ def from_labels(judge: Judge, memory: Memory, size: Size) -> Iterator[Example]:
 
 def from_answers(memory: Memory) -> Iterator[Example]:
     """What people decided, wherever the agents had looked before them."""
-    for now in (claim for claim in memory.claims.values() if claim.locked):
+    # The arbiter never decides a claim that has a repair, so those teach it nothing.
+    for now in (claim for claim in memory.claims.values() if claim.locked and not claim.repairs):
         dossier = _examined(memory, now)
         if any(item.support is not None for item in dossier.evidence):
             values = (now.value,) if now.status == "accepted" else ()

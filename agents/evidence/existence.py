@@ -48,4 +48,9 @@ class ExistenceCheck(Check):
 
     def may_reject(self, memory: Memory, claim: Claim, labels: Sequence[Fused]) -> bool:
         misnamed = any(max(label.corrections.values(), default=0) > 0.5 for label in labels)
-        return not misnamed and not vouched_for(memory, claim.about)
+        if misnamed or vouched_for(memory, claim.about):
+            return False
+        # A person may have drawn it, and a detector misses much: a look at the box must say no too.
+        looks = (e for e in memory.evidence_for(claim.id) if e.source == "model")
+        denied = any(look.verdict == -1 and look.role != "global_audit" for look in looks)
+        return denied or self.table(memory, claim) != "exist_unscored"

@@ -136,7 +136,7 @@ def test_an_answer_that_changes_a_claim_reverifies_its_closure_and_nothing_else(
     session.answer("q-c6", "car", supervisor="qa")
     since = [entry for entry in session.log() if entry.revision > before.revision]
     assert (since[0].actor, since[0].before, since[0].after) == ("human:qa", "bus", "car")
-    assert {entry.claim for entry in since[1:]} == {"c7", "c9"}
+    assert {entry.claim for entry in since[1:] if entry.claim} == {"c7", "c9"}
     assert {entry.actor for entry in since} >= {"local_grounding", "arbitration"}
     assert 0 < session.status().probes - before.probes < before.probes / 2
 

@@ -11,8 +11,9 @@ from impact_cycle.agents.fusion.dossier import Dossier
 from impact_cycle.agents.method import WEIGHTS, Method
 from impact_cycle.backends.protocols import Answer
 from impact_cycle.memory.claims import Claim
-from tests.support.scripted import street_graph
+from tests.support.scripted import DETR, street_graph
 
+EMPTY_GROUND = {"frame": 25, "box": [150, 5, 200, 40]}
 RELEASE_1 = {
     "exist": {"bias": -1.91, "prior": 0.92, "unscored": 5.15, "looked": -0.66}
     | {"local_grounding": 0.13, "temporal_consistency": 0.3}
@@ -53,7 +54,7 @@ def test_a_label_is_not_supported_only_because_no_rival_was_named():
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-@pytest.mark.parametrize("boxes", [[], [{"frame": 25, "box": [150, 5, 200, 40]}]], ids=len)
+@pytest.mark.parametrize("boxes", [[], [EMPTY_GROUND]], ids=len)
 def test_an_octopus_in_the_street_is_never_accepted(world, start, method, boxes):
     session = start({"entities": [{"id": "x", "label": "octopus", "boxes": boxes}]}, method=method)
     assert session.status().claims["accepted"] == 0
@@ -65,6 +66,17 @@ def test_without_boxes_only_what_is_there_is_accepted(world, start, preset, octo
     memory = start(graph, preset=preset).memory
     found = [memory.claim_of("exist", label).status for label in ("car", "octopus")]
     assert found == ["accepted", octopus]
+
+
+@pytest.mark.parametrize(("chance", "status"), [(0.5, "escalated"), (0.1, "rejected")])
+def test_the_detectors_silence_alone_removes_no_drawn_box(world, start, chance, status):
+    world.detector.profile = DETR
+    world.model.before_call = lambda probe: (
+        probe.options == ("a dog",) and Answer(scores={"a dog": chance})
+    )
+    graph = {"entities": [{"id": "x", "label": "dog", "boxes": [EMPTY_GROUND]}]}
+    memory = start(graph, method={"check_tracks": False}).memory
+    assert memory.claim_of("exist", "x").status == status
 
 
 def test_a_model_that_tosses_a_coin_leaves_every_claim_to_a_person(world, start):
