@@ -17,7 +17,7 @@ from ...formats.files import write_whole
 from ...memory.errors import ImpactCycleError
 from ...memory.operations import Rollback
 from ...memory.scene import SceneGraph
-from ...workspace import Settings, Workspace, load_settings
+from ...workspace import Settings, Workspace, load_settings, short_id
 from ..boxes.planting import Planted
 from ..cases import Case
 from .editing import edited, graph_of
@@ -95,9 +95,7 @@ def show(video: File, settings: Settings, workspace: Workspace) -> bool:
     print(f"\nIDF1 went from {outcome.before.idf1:.2f} to {outcome.curve[-1][1].idf1:.2f}.")
     if outcome.asked:
         session.apply(Rollback(revision=checked), supervisor="demo")
-    print(
-        f"The answers are taken back, so that you can give them: impact-cycle review {session.id[:8]}"
-    )
+    print(f"The answers are taken back. To give them: impact-cycle review {short_id(session.id)}")
     return all(gone for _, gone in outcome.gone)
 
 

@@ -56,6 +56,5 @@ def held_out(clips: Sequence[trials.Clip], progress: Progress) -> dict[trials.Cl
 
 if __name__ == "__main__":
     cases = find_cases([Path(folder) for folder in sys.argv[1:]])
-    print(
-        as_toml(fit([x for case in cases for x in lessons_of(trials.Clip(case), silent)])), end=""
-    )
+    every = [x for case in cases for x in lessons_of(trials.Clip(case), lambda *progress: None)]
+    print(as_toml(fit(every)), end="")
