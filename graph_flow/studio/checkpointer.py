@@ -38,8 +38,10 @@ class SharedCheckpointer(BaseCheckpointSaver[str]):
     async def aput(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
         return await to_thread(self._inner.put, _textual(config), *args, **kwargs)
 
-    async def aput_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
-        await to_thread(self._inner.put_writes, _textual(config), *args, **kwargs)
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
+        await to_thread(self._inner.put_writes, _textual(config), writes, task_id, task_path)
 
     async def adelete_thread(self, thread_id: str) -> None:
         await to_thread(self._store.delete, str(thread_id))

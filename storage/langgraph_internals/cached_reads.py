@@ -26,8 +26,12 @@ class Forwarding(BaseCheckpointSaver[str]):
     def put(self, *args: Any, **kwargs: Any) -> Any:
         return self._inner.put(*args, **kwargs)
 
-    def put_writes(self, *args: Any, **kwargs: Any) -> None:
-        self._inner.put_writes(*args, **kwargs)
+    def put_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
+        # Only a method that names `task_path` is given it. Without it, the verifiers' writes of
+        # one step would be replayed in another order than they were applied in.
+        self._inner.put_writes(config, writes, task_id, task_path)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._inner.get_tuple(config)

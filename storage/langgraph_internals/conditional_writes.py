@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from ..store import Store
@@ -60,6 +61,8 @@ class ConditionalWrites(Forwarding):
         with self._undisturbed():
             return self._inner.put(*args, **kwargs)
 
-    def put_writes(self, *args: Any, **kwargs: Any) -> None:
+    def put_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
         with self._undisturbed():
-            self._inner.put_writes(*args, **kwargs)
+            self._inner.put_writes(config, writes, task_id, task_path)

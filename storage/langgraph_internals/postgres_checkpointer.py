@@ -70,9 +70,11 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         with self._writing(config["configurable"]["thread_id"]) as connection, self._turn:
             return self._saver(connection).put(config, checkpoint, *args, **kwargs)
 
-    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
+    def put_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
         with self._writing(config["configurable"]["thread_id"]) as connection, self._turn:
-            self._saver(connection).put_writes(config, *args, **kwargs)
+            self._saver(connection).put_writes(config, writes, task_id, task_path)
 
     def delete_thread(self, thread_id: str) -> None:
         with self._writing(thread_id) as connection:

@@ -16,6 +16,7 @@ from langgraph.types import Command, Send, interrupt
 
 from impact_cycle import Session
 from impact_cycle.storage.langgraph_internals import runs
+from tests.support.scripted import street_graph
 
 CHANGED = "LangGraph has changed this: adapt storage/langgraph_internals/{}.py"
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -96,3 +97,11 @@ def test_a_slow_clock_loses_no_answer(either_store, waiting, monkeypatch, behind
     waiting.answer("q-c4", "yes")
     claims = Session(waiting.id).memory.claims
     assert all(claims[f"c{number}"].locked for number in (1, 2, 3, 4))
+
+
+def test_another_process_replays_the_verifiers_in_the_order_they_were_applied(
+    either_store, world, start
+):
+    for _ in range(3):  # The order of their tasks' ids differs from run to run.
+        session = start(street_graph(car="bus"))
+        assert Session(session.id).log() == session.log()
