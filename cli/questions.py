@@ -49,9 +49,10 @@ def answer(
 def spot_check(
     session: SessionId,
     size: Annotated[int, typer.Option(help="30 right answers bound the errors at 10%.")] = 30,
+    boxes: Annotated[bool, typer.Option("--boxes", help="Sample the boxes instead.")] = False,
     supervisor: SupervisorOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Ask a random sample of the accepted claims, to bound their error rate."""
-    apply_edit(session, supervisor, store, as_json, op="spot_check", size=size)
+    apply_edit(session, supervisor, store, as_json, op="spot_check", size=size, boxes=boxes)

@@ -129,9 +129,11 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
     say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")
     if status.state != "failed" and status.expected_errors:
         say(f"  about {status.expected_errors:g} wrong claim(s) are expected to be left")
-    if check := status.spot_check:
-        bound = f": at most {check.upper_bound:.1%} wrong (95%)" if check.upper_bound else ""
-        say(f"  spot check: {check.wrong} of {check.answered} wrong, {check.open} open{bound}")
+    checks = {"spot check": status.spot_check, "spot check of boxes": status.box_check}
+    for name, check in checks.items():
+        if check:
+            bound = f": at most {check.upper_bound:.1%} wrong (95%)" if check.upper_bound else ""
+            say(f"  {name}: {check.wrong} of {check.answered} wrong, {check.open} open{bound}")
     _print_coverage(session, status)
     for warning in status.warnings:
         say(f"  warning: {warning}", "yellow")

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
+from ..memory.box_sample import draw_boxes
 from ..memory.dependencies import changed_claims, closure, dependency_graph
 from ..memory.doubles import refuse_doubles
 from ..memory.doubts import answer_to, sweep_after
@@ -61,7 +62,7 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     if isinstance(edit, Configure) or not memory.built:
         raise InputError("the memory is still being built: wait, or resume the session")
     if isinstance(edit, SpotCheck):
-        return [*draw_sample(memory, edit.size)]
+        return [*(draw_boxes if edit.boxes else draw_sample)(memory, edit.size)]
     operation = _as_operation(memory, edit)
     operations = [operation, *_repair(memory, operation)]
     after = tried(memory, *operations)

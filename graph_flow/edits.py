@@ -85,6 +85,7 @@ class SpotCheck(Record):
 
     op: Literal["spot_check"] = "spot_check"
     size: int = Field(30, ge=1, le=10_000)
+    boxes: bool = Field(False, description="Sample the tracks' boxes instead.")
 
 
 Correction = (

@@ -11,8 +11,9 @@ from ..formats.exchange import Incoming
 from ..formats.files import blaming
 from ..formats.fit import check_fit, past_the_end
 from ..formats.ontology_file import choose_ontology, strangers
+from ..memory.coverage import Sweep
 from ..memory.footage import Footage
-from ..memory.operations import Initialise, Open, Operation
+from ..memory.operations import Initialise, Open, Operation, ScheduleSweep
 from ..memory.sampling import Sampling
 from ..memory.scene import SceneGraph
 from ..video.frame_folder import sequence_of
@@ -66,6 +67,7 @@ def open_session(
     footage = _with_keyframes(footage, tuple(sorted(given)), settings)
     unlisted = strangers(graph, ontology)
     job.warn("these are not in the ontology, and each use is a question", unlisted.values())
+    whole = Sweep(start=0, end=footage.frames - 1)
     return [
         Open(
             footage=footage.model_copy(update={"sampling": job.sampling}),
@@ -83,6 +85,7 @@ def open_session(
             unseen=tuple(past_the_end(graph, footage)),
             strangers=tuple(unlisted),
         ),
+        *([ScheduleSweep(sweep=whole)] if settings.method.check_tracks else []),
     ]
 
 

@@ -30,6 +30,8 @@ class Status(Record):
     expected_errors: float
     """How many of the claims that stand are probably wrong."""
     spot_check: SpotCheckResult | None
+    box_check: SpotCheckResult | None = None
+    """The spot check of boxes."""
     coverage: tuple[Coverage, ...] = ()
     """Which frames of the tracks were checked, and for what."""
     video: str

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from ..memory.box_sample import box_check
 from ..memory.claims import Status as ClaimStatus
 from ..memory.coverage import Coverage
 from ..memory.errors import listed
@@ -31,6 +32,7 @@ class Summary(Record):
     questions: int
     expected_errors: float
     spot_check: SpotCheckResult | None
+    box_check: SpotCheckResult | None = None
     coverage: tuple[Coverage, ...]
     warnings: tuple[str, ...]
     unfinished: bool
@@ -68,6 +70,7 @@ def summarise(memory: Memory) -> Summary:
         questions=len(queue(memory)),
         expected_errors=expected_errors(memory),
         spot_check=spot_check(memory),
+        box_check=box_check(memory),
         coverage=tuple(memory.coverage()),
         warnings=tuple(warnings),
         unfinished=unfinished,
