@@ -12,10 +12,11 @@ from ..formats import graph_file
 from ..formats.annotations import AnnotationFile
 from ..formats.exchange import Incoming
 from ..formats.files import blaming
+from ..memory.boxes import StoredTrack
 from ..memory.errors import InputError
 from ..memory.geometry import area
 from ..memory.record import Record
-from ..memory.scene import Entity, SceneGraph, Track
+from ..memory.scene import Entity, SceneGraph
 from ..video.ingest import outline
 
 MEDIA = {".avi", ".gif", ".jpeg", ".jpg", ".mkv", ".mov", ".mp4", ".png", ".ts", ".webm"}
@@ -63,7 +64,7 @@ class Case:
         return replace(self, truth=self.truth.model_copy(update=parts), other_sizes=others)
 
 
-def fits(track: Track, size: Size) -> bool:
+def fits(track: Entity | StoredTrack, size: Size) -> bool:
     if size == "all" or not track.boxes:
         return True
     return (median(area(seen.box) for seen in track.boxes) >= LARGE) == (size == "large")

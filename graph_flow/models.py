@@ -71,10 +71,11 @@ def check_usable(settings: Settings, models: Models | None = None) -> None:
     models = models or _defaults[-1]
     settings = with_own_models(settings, models)
     for role in ("memory_constructor", *settings.method.verifiers):
-        local = settings.local_model(role), settings.local_detector(role)
-        for name, given in zip(local, (models.vision, models.detector), strict=True):
-            if name and not _own(name, given):
-                require_local_extra()
+        vision, detector = settings.local_model(role), settings.local_detector(role)
+        if vision and not _own(vision, models.vision):
+            require_local_extra()
+        if detector and not _own(detector, models.detector):
+            require_local_extra()
         if (endpoint := _endpoint(settings, role)) and (problem := endpoint.problem()):
             raise InputError(problem)
 

@@ -19,7 +19,7 @@ class Profiles(NamedTuple):
 def method_for(preset: str, profiles: Profiles, given: Json) -> Json:
     """The thresholds are those of the first verifier whose model has any."""
     fits = (p.presets[preset] for p in profiles.vision.values() if p and preset in p.presets)
-    method = PRESETS[preset] | next(fits, {})
+    method: Json = PRESETS[preset] | next(fits, {})
     if method.get("fusion") != "votes":
         method["weights"] = _weights(profiles)
     if isinstance(tables := given.get("weights"), dict):
