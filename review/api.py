@@ -27,6 +27,8 @@ class Overview(Record):
     """The video's, with as many folders as tell it from the store's other videos."""
     activity: str | None
     """What the agents are doing, if this server runs them."""
+    built: bool
+    """Whether the constructor has finished."""
     checking: int
     """How many claims wait for the agents."""
     undo: Step | None
@@ -60,6 +62,7 @@ def overview(request: Request, session: TheSession, workspace: TheWorkspace) -> 
         status=status,
         name=workspace.names().get(session.id, status.video),
         activity=workspace.background.activity(session.id),
+        built=session.memory.built,
         checking=len(session.memory.due_claims()),
         undo=session.undoable(),
         supervisor=default_name(request),

@@ -54,9 +54,14 @@ def _at_a_doubt(memory: Memory, claim: Claim, question: Question) -> tuple[Look,
         for seen in edit.get("boxes", ())
     }
     spread = _spread(sorted(suggested) or range(question.start, question.end + 1))
+    frames = {question.frame, *spread}
+    for track in (memory.entities[key] for key in memory.subjects_of(claim)[:1]):
+        if track.boxes and not track.boxes_between(question.start, question.end):
+            # Its nearest box says who it is that the suggested ones should show.
+            frames.add(track.boxes[max(track.count_before(question.start) - 1, 0)].frame)
     return tuple(
         Look(frame=frame, boxes=_boxes_on(memory, claim, frame), suggested=suggested.get(frame))
-        for frame in sorted({question.frame, *spread})
+        for frame in sorted(frames)
     )
 
 

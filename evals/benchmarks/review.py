@@ -68,7 +68,8 @@ def write_looped(path: Path, clip: Path, frames: int) -> Path:
 def prepare(folder: Path, tracks: int) -> Session:
     video = write_looped(folder / "clip.mp4", sample_clip("bigbuckbunny.mp4"), FRAMES)
     graph = write_tracks(folder / "graph.json", tracks, BOXES // tracks, FRAMES)
-    session = Workspace(folder).create(video, graph=graph, settings=Settings(backend="none"))
+    settings = Settings.checked({"backend": "none", "method": {"check_tracks": False}})
+    session = Workspace(folder).create(video, graph=graph, settings=settings)
     session.run()
     return session
 

@@ -137,10 +137,11 @@ function Controls({
   );
 }
 
-function workOf({ status, activity, checking }: Overview): string | undefined {
+function workOf({ status, activity, built, checking }: Overview): string | undefined {
   if (status.state !== "running") return undefined;
   if (status.queued) return "Waiting for a worker";
-  return checking ? (activity ?? `Checking ${counted(checking, "claim")}`) : "Building the memory";
+  if (!built) return "Building the memory";
+  return activity ?? `Checking ${checking ? counted(checking, "claim") : "the tracks"}`;
 }
 
 function Banner({ session, overview: { status } }: Props) {

@@ -105,7 +105,7 @@ def test_a_missing_object_is_added_with_one_key(visit, doubting):
     expect(tab("#statement")).to_contain_text("in the suggested box")
     tab.press("q")
     expect(tab(".crop > span")).to_have_text(["Suggested"])
-    expect(tab(".frame .faint")).to_have_count(3)
+    expect(tab(".frame .guessed")).to_have_count(3)
     tab.answer("y")
     tab.saved()
     assert session.memory.entities["e1"].extent == (20, 26)

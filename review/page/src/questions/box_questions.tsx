@@ -1,7 +1,7 @@
 // Questions about where a box belongs: a suggested one beside the given one, or where there is none.
 
 import { get } from "../api/client";
-import type { Box } from "../api/types";
+import type { Box, Look } from "../api/types";
 import { useFetched } from "../ui/hooks";
 import { Mark, Screen, type Viewport } from "../ui/picture";
 import { Answers, type QuestionProps } from "./answers";
@@ -41,23 +41,39 @@ function useNeighbours({ session, subjects, revision }: Asked, frame: number): B
     .flatMap(([, boxes]) => boxes.filter(([at]) => at === frame).map(([, box]) => box));
 }
 
+interface Side {
+  name: string;
+  tone: string;
+  look: Look;
+  box: Box;
+}
+
+/** On a frame where its track has no box, the given one is taken from a frame that has. */
+function sidesOf({ looks }: Asked, look: Look): Side[] {
+  const known = look.boxes.length ? look : looks.find(({ boxes }) => boxes.length);
+  const [given] = known?.boxes ?? [];
+  const name = known === look ? "Given" : `Given on frame ${known?.frame}`;
+  return [
+    known && given && { name, tone: "role-0", look: known, box: given },
+    look.suggested && { name: "Suggested", tone: "role-1", look, box: look.suggested },
+  ].flatMap((side) => side ?? []);
+}
+
 function Comparison({ card }: { card: Asked }) {
   const { film } = card;
   const [look, looks] = useLooks(card);
-  const { frame, boxes, suggested } = look;
+  const { frame } = look;
   const [replay, neighbours] = [useReplay(film, frame), useNeighbours(card, frame)];
-  const sides = [
-    { name: "Given", tone: "role-0", box: boxes[0] },
-    { name: "Suggested", tone: "role-1", box: suggested },
-  ].flatMap(({ box, ...side }) => (box ? [{ box, ...side }] : []));
+  const sides = sidesOf(card, look);
+  const here = sides.filter((side) => side.look === look);
 
-  const marks = (shown: typeof sides, tagged: boolean) => (view: Viewport) => (
+  const marks = (view: Viewport) => (
     <>
       {neighbours.map((box) => (
-        <Mark key={box.join()} box={box} view={view} tone="unverified guessed faint" />
+        <Mark key={box.join()} box={box} view={view} tone="unverified guessed" />
       ))}
-      {shown.map(({ name, tone, box }, at) => (
-        <Mark key={name} {...{ box, view, tone }} tag={tagged ? name : null} below={at > 0} />
+      {here.map(({ name, tone, box }, at) => (
+        <Mark key={tone} {...{ box, view, tone }} tag={name} below={at > 0} />
       ))}
     </>
   );
@@ -65,20 +81,21 @@ function Comparison({ card }: { card: Asked }) {
   return (
     <>
       <div class="stage" data-crops={sides.length} style={{ "--shape": film.width / film.height }}>
-        <Screen film={film} frame={frame} kind="frame" name="The frame" marks={marks(sides, true)}>
+        <Screen film={film} frame={frame} kind="frame" name="The frame" marks={marks}>
           {replay.video}
           <span>Frame {frame}</span>
         </Screen>
-        {sides.map((side) => (
+        {sides.map(({ name, tone, look, box }) => (
           <Screen
-            key={side.name}
-            {...{ film, frame }}
+            key={tone}
+            film={film}
+            frame={look.frame}
             kind="crop"
-            name={`${side.name} box`}
+            name={name}
             closeUp={allBoxes(look)}
-            marks={marks([side], false)}
+            marks={(view) => <Mark box={box} view={view} tone={tone} />}
           >
-            <span class={side.tone}>{side.name}</span>
+            <span class={tone}>{name}</span>
           </Screen>
         ))}
       </div>

@@ -13,7 +13,9 @@ import { type Asked, picturesOf, type Queue } from "./queue";
 import { Rest } from "./rest";
 import { SpotCheckEnd, SpotCheckPanel, spotCheckProgress } from "./spot_check";
 
-const LONG_QUESTION = 90;
+const LONG_QUESTION = 70;
+/** So many pictures of the next questions are fetched before the thumbnails of this one. */
+const BEFORE_THUMBNAILS = 3;
 
 /** A kind of question is one component: its pictures, its answers and their keys. */
 const KINDS: Record<string, FunctionComponent<QuestionProps>> = {
@@ -25,7 +27,9 @@ const KINDS: Record<string, FunctionComponent<QuestionProps>> = {
 export function QuestionsView({ queue }: { queue: Queue }) {
   const card = queue.current.value;
   useDemand(card ? picturesOf(card) : [], "now");
-  useDemand(queue.cards.value.slice(1).flatMap(picturesOf), "next");
+  const coming = [...new Set(queue.cards.value.slice(1).flatMap(picturesOf))];
+  useDemand(coming.slice(0, BEFORE_THUMBNAILS), "next");
+  useDemand(coming.slice(BEFORE_THUMBNAILS), "later");
   useKeys(() => {
     const idle = { keys: ["Y", "N"], help: "Yes or no", run: answerUnseen };
     const goOn = { keys: ["Enter"], help: "Go on", run: () => queue.goOn() };
