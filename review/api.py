@@ -110,8 +110,9 @@ def ask(session: TheSession, question: str) -> Recollection:
 def scene(
     memory: TheMemory,
     boxes: Annotated[bool, Query(description="Without them, read `/boxes` as needed.")] = True,
+    since: Annotated[int, Query(ge=0, description="Only what changed after this revision.")] = 0,
 ) -> Scene:
-    return scene_of(memory, boxes)
+    return scene_of(memory, boxes, since)
 
 
 @router.get("/{session}/boxes")

@@ -1,16 +1,19 @@
 """The whole memory, in the shape in which the page draws it."""
 
+from itertools import takewhile
+
 from ..memory.claims import Claim, Sighted, Status
 from ..memory.footage import Segment
 from ..memory.kinds import SightedKind, kind_of
 from ..memory.ontology import Ontology
 from ..memory.questions import statement
 from ..memory.record import Record
-from ..memory.sampling import Span, sampling_of
+from ..memory.sampling import Sampling, Span, sampling_of
 from ..memory.scene import FrameBox, Link
 from ..memory.state import Memory
 from .cards import corrected_through
 
+DRAWN_TABLES = "entities", "relations", "claims"
 DOUBT_FIRST: tuple[Status, ...] = ("escalated", "unverified", "accepted", "rejected")
 
 
@@ -69,6 +72,8 @@ class Scene(Record):
     entities: tuple[EntityRow, ...]
     relations: tuple[Link, ...]
     claims: tuple[ClaimRow, ...]
+    gone: dict[str, list[str]]
+    """With `since`, the ids that are no longer among the entities, relations or claims."""
 
 
 class Setting(Record):
@@ -85,24 +90,51 @@ def film_of(memory: Memory, why_not_exact: str | None) -> Film:
     return Film(**dict(footage), times=times, why_not_exact=why_not_exact)
 
 
-def scene_of(memory: Memory, with_boxes: bool = True) -> Scene:
-    sampling = sampling_of(memory)
+def scene_of(memory: Memory, with_boxes: bool = True, since: int = 0) -> Scene:
+    """With `since`, only the rows that may differ from those of that revision."""
+    changed, sampling = _changed_keys(memory, since), sampling_of(memory)
+    claims = [claim for key, claim in memory.claims.items() if key in changed["claims"]]
+    # An entity's row tells of its claims, and theirs tell of its label and existence.
+    entities = changed["entities"].union(*map(memory.subjects_of, claims))
     return Scene(
         revision=memory.revision,
         entities=tuple(
-            EntityRow(
-                id=key,
-                label=memory.label_of(key),
-                boxes=track.boxes.rows.tolist() if with_boxes else [],
-                runs=sampling.held_spans(track.boxes.frames),
-                portrait=track.boxes[len(track.boxes) // 2] if track.boxes else None,
-                status=_status_of(memory, key),
-                existence=memory.claim_of("exist", key).id,
-            )
-            for key, track in memory.entities.items()
+            _entity_row(memory, key, sampling, with_boxes)
+            for key in memory.entities
+            if key in entities
         ),
-        relations=tuple(memory.relations.values()),
-        claims=tuple(_claim_row(memory, claim) for claim in memory.claims.values()),
+        relations=tuple(
+            link for key, link in memory.relations.items() if key in changed["relations"]
+        ),
+        claims=tuple(
+            _claim_row(memory, claim)
+            for claim in memory.claims.values()
+            if claim.id in changed["claims"]
+            or claim.about in changed["relations"]
+            or not entities.isdisjoint(memory.subjects_of(claim))
+        ),
+        gone={table: sorted(keys - memory.stored[table].keys()) for table, keys in changed.items()},
+    )
+
+
+def _changed_keys(memory: Memory, since: int) -> dict[str, set[str]]:
+    changed: dict[str, set[str]] = {t: set(() if since else memory.stored[t]) for t in DRAWN_TABLES}
+    for entry in takewhile(lambda entry: 0 < since < entry["revision"], reversed(memory.entries)):
+        for table, key, _, _ in entry["changes"]:
+            changed.get(table, set()).add(key)
+    return changed
+
+
+def _entity_row(memory: Memory, key: str, sampling: Sampling, with_boxes: bool) -> EntityRow:
+    boxes = memory.entities[key].boxes
+    return EntityRow(
+        id=key,
+        label=memory.label_of(key),
+        boxes=boxes.rows.tolist() if with_boxes else [],
+        runs=sampling.held_spans(boxes.frames),
+        portrait=boxes[len(boxes) // 2] if boxes else None,
+        status=_status_of(memory, key),
+        existence=memory.claim_of("exist", key).id,
     )
 
 

@@ -45,8 +45,8 @@ BOX = "document.querySelector('[data-entity].selected .outline').getAttribute('w
 QUESTION = "document.querySelector('.frame image') && question.dataset.claim"
 SAVES = """() => performance.getEntriesByType("resource")
   .filter(({ name }) => name.endsWith("/edits")).map(({ duration }) => duration)"""
-BOX_BYTES = """() => performance.getEntriesByType("resource")
-  .filter(({ name }) => name.includes("/boxes?")).reduce((sum, e) => sum + e.decodedBodySize, 0)"""
+BYTES = """() => performance.getEntriesByType("resource")
+  .filter(({ name }) => name.includes("/api/")).reduce((sum, e) => sum + e.decodedBodySize, 0)"""
 
 
 def write_looped(path: Path, clip: Path, frames: int) -> Path:
@@ -126,14 +126,14 @@ def measure(page: Page, targets: Targets) -> None:
 
     keyboard.press("w")
     page.wait_for_selector(".handle")
-    fetched = page.evaluate(BOX_BYTES)
+    fetched = page.evaluate(BYTES)
     drags = waits(
         page, lambda: drag_a_corner(page, (20, -20)[next(turns) % 2]), "pointerup", None, BOX
     )
     report(targets, "an edit drawn", drags, 50)
     page.get_by_text("All saved").wait_for()
     print(
-        f"boxes fetched after an edit: {(page.evaluate(BOX_BYTES) - fetched) / TURNS / 1e3:.0f} kB"
+        f"all that is fetched for an edit: {(page.evaluate(BYTES) - fetched) / TURNS / 1e3:.0f} kB"
     )
     print(f"the server's answer to an edit, median: {median(page.evaluate(SAVES)):.0f} ms")
 

@@ -4,8 +4,14 @@ import pytest
 from fastapi.testclient import TestClient
 
 from impact_cycle import edits
+from impact_cycle.memory.claims import Claim
 from impact_cycle.review.app import create_app
+from impact_cycle.review.loops import loop_boxes
+from impact_cycle.review.scene import scene_of
+from impact_cycle.video import working_copy
 from impact_cycle.workspace import Workspace
+from tests.memory.test_decisions_kept import edited, pair, relation
+from tests.support.memories import built
 from tests.support.scripted import street_graph
 
 BROWSER = {"Accept": "text/html,*/*"}
@@ -113,3 +119,42 @@ def test_every_download_bears_the_videos_name(client, waiting):
     for format in ("json", "keyframes"):
         reply = client.get(f"/api/sessions/{waiting.id}/export", params={"format": format})
         assert "''street." in reply.headers["Content-Disposition"]
+
+
+def test_without_the_video_no_other_frame_passes_for_the_exact_one(client, waiting, monkeypatch):
+    monkeypatch.setattr(working_copy, "find_source", lambda *_: None)
+    frames = f"/api/sessions/{waiting.id}/frames"
+    assert "a few frames a second" in read(client, waiting, "setting")["film"]["why_not_exact"]
+    assert client.get(f"{frames}/7").content == client.get(f"{frames}/5?exact=true").content
+    assert "frame 7 cannot be shown" in client.get(f"{frames}/7?exact=true").json()["detail"]
+
+
+@pytest.mark.parametrize(("place", "frames"), [(0, [0, 5, 10, 15, 20]), (1, [25, 30, 35, 40, 45])])
+def test_a_loop_leads_away_from_the_frames_in_doubt(place, frames):
+    memory = built({"entities": [track("a", "dog", range(48))]})
+    seen = [{"entity": "a", "frame": frame, "box": (0, 0, 9, 9)} for frame in (21, 23)]
+    claim = Claim(id="d", type="identity", about="a", value="yes", sightings=seen)
+    assert list(loop_boxes(memory, claim, place)) == frames
+
+
+def test_the_changes_since_a_revision_bring_its_scene_up_to_date():
+    def tables(scene):
+        return {t: {row.id: row for row in getattr(scene, t)} for t in scene.gone}
+
+    memory = pair(relation("r", "a", "b"))
+    for edit in (
+        edits.Rewrite(claim="c2", value="cat"),
+        edits.Reverse(relation="r"),
+        edits.Reject(claim="c4"),
+        edits.Undo(),
+        edits.Split(entity="a", frame=5),
+        edits.Undo(),
+        edits.Trim(entity="b", start=11, end=14),
+        edits.Merge(entity="b", into="a"),
+    ):
+        known, since, memory = tables(scene_of(memory)), memory.revision, edited(memory, edit)
+        changes = scene_of(memory, since=since)
+        assert "x" not in tables(changes)["entities"]
+        for table, rows in tables(changes).items():
+            kept = {k: row for k, row in known[table].items() if k not in changes.gone[table]}
+            assert kept | rows == tables(scene_of(memory))[table], edit

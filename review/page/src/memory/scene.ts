@@ -11,7 +11,7 @@ import { isProvisional } from "../state/outbox";
 import type { Session } from "../state/session";
 import { clamp } from "../ui/numbers";
 import { BoxStore } from "./box_store";
-import { type Entity, sceneGraph } from "./scene_graph";
+import { type Entity, sceneGraph, updated } from "./scene_graph";
 
 const RETRY_MS = 2000;
 /** Frames beside the one shown whose boxes are fetched ahead: at rest, and in play. */
@@ -97,8 +97,9 @@ export class Scene {
   readonly #read = oneAtATime(async () => {
     if (this.#closed || (this.rows.peek()?.revision ?? -1) >= this.session.revision.peek()) return;
     try {
-      const query = { session: this.session.id, boxes: false };
-      this.rows.value = await get("/api/sessions/{session}/scene", query);
+      const known = this.rows.peek();
+      const query = { session: this.session.id, boxes: false, since: known?.revision };
+      this.rows.value = updated(known, await get("/api/sessions/{session}/scene", query));
       this.failure.value = null;
     } catch (error) {
       this.failure.value = messageOf(error);
@@ -119,10 +120,16 @@ export class Scene {
 
   readonly loaded = computed(() => this.rows.value !== null);
 
-  readonly graph = computed(() => {
-    const rows = this.rows.value;
-    return sceneGraph(rows, rows ? this.session.outbox.after(rows.revision) : [], this.film.last);
+  /** As text, so that the whole graph is not indexed anew when only a box has moved. */
+  readonly #overlay = computed(() => {
+    const pending = this.session.outbox.after(this.rows.value?.revision ?? Infinity);
+    const shown = pending.filter(({ edit }) => !["set_box", "remove_box"].includes(edit.op));
+    return JSON.stringify(shown.map(({ edit, adds }) => ({ edit, adds })));
   });
+
+  readonly graph = computed(() =>
+    sceneGraph(this.rows.value, JSON.parse(this.#overlay.value), this.film.last),
+  );
 
   /** What passes the filter, which every panel obeys. */
   readonly shown = computed(() => {

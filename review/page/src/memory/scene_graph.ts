@@ -25,7 +25,25 @@ export interface SceneGraph {
 
 const byId = <Row extends { id: string }>(rows: Row[]) => new Map(rows.map((row) => [row.id, row]));
 
-export function sceneGraph(rows: SceneRows | null, pending: Pending[], last: number): SceneGraph {
+/** The rows of an earlier revision, brought up to date by those that have changed since. */
+export function updated(known: SceneRows | null, changes: SceneRows): SceneRows {
+  if (!known) return changes;
+  const merged = <Row extends { id: string }>(old: Row[], fresh: Row[], gone: string[] = []) => {
+    const rows = byId([...old, ...fresh]);
+    for (const id of gone) rows.delete(id);
+    return [...rows.values()];
+  };
+  return {
+    ...changes,
+    entities: merged(known.entities, changes.entities, changes.gone.entities),
+    relations: merged(known.relations, changes.relations, changes.gone.relations),
+    claims: merged(known.claims, changes.claims, changes.gone.claims),
+  };
+}
+
+type Foreseen = Pick<Pending, "edit" | "adds">;
+
+export function sceneGraph(rows: SceneRows | null, pending: Foreseen[], last: number): SceneGraph {
   const tables = {
     claims: byId(rows?.claims ?? []),
     entities: byId(rows?.entities ?? []),
@@ -57,7 +75,7 @@ interface Tables {
 }
 
 /** Only what the edit itself says, so that the next edit builds on it. The rest is the server's. */
-function foresee({ claims, entities, relations }: Tables, { edit, adds }: Pending) {
+function foresee({ claims, entities, relations }: Tables, { edit, adds }: Foreseen) {
   const add = (
     row: Pick<ClaimRow, "type" | "about" | "value" | "subjects"> & Partial<ClaimRow>,
   ) => {
