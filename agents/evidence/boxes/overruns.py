@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..tracks.findings import RemoveBoxes
-from ..tracks.paths import Ints, Path, ious
+from ..tracks.paths import Ints, Path, areas, ious
 from .following import speed_at
-from .habits import sides
+from .habits import sides, spread
 from .scene import BEAT, Scene, box_on
 from .suspicions import Suspicion, damped, sighted
 
@@ -51,7 +51,9 @@ def _overrun(scene: Scene, path: Path, kept: int, rows: Ints, way: int) -> Itera
         return
     box, beat = path.boxes[kept], scene.frames_in(BEAT)
     watched = scene.watched_on(path, start, end)[::way]
-    if (alike := _likeness(scene, path, int(path.frames[kept]), way, watched)) >= STILL_THERE:
+    alike = _likeness(scene, path, int(path.frames[kept]), way, watched)
+    # A sliver at the picture's edge is mostly background, and looks the same without its object.
+    if alike >= STILL_THERE and areas(box) > np.median(areas(path.boxes)) / 2:
         return
     in_view = np.array([1 - scene.at(f).cover(box_on(path, f), path) for f in watched])
     found = np.array([scene.at(frame).fit_of(path) > 0 for frame in watched], float)
@@ -66,12 +68,12 @@ def _overrun(scene: Scene, path: Path, kept: int, rows: Ints, way: int) -> Itera
         "looks_changed": -alike,
     }
 
-    def emptiness(frame: int) -> float:
-        moment = scene.at(frame)
-        crowding = ious(moment.others(path), box_on(path, frame)).max(initial=0)
-        return -round(float(crowding) + moment.fit_of(path), 1)
+    def crowding(frame: int) -> float:
+        others = scene.at(frame).others(path)
+        return round(float(ious(others, box_on(path, frame)).max(initial=0)), 1)
 
-    worst = max(reversed(watched), key=emptiness, default=end if way > 0 else start)
+    # The last box that lies on no other object: there it would seem to fit.
+    worst = min(spread(path.frames[rows[::-1]].tolist(), 20), key=crowding)
     yield Suspicion(
         "outlives",
         scene.table("outlives"),

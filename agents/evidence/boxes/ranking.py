@@ -12,8 +12,11 @@ from ..tracks.findings import Answered, Finding, Outcome, lesson
 from ..tracks.weights import BIAS, Weights
 from .suspicions import Suspicion
 
-WORTH_ASKING, WORTH_ASKING_OF_A_STILL = 0.45, 0.1
-"""The least chance of an error for which a person is asked."""
+WORTH_ASKING = 0.45
+"""The least chance of an error for which a person is asked. It keeps a clean file's queue short."""
+ONCE_ONE_IS_FOUND = 0.2
+"""The same, in a file that has turned out not to be clean."""
+OF_A_STILL = 0.1
 SUREST = 0.97
 GOES_ON = 2.0
 """Log-odds. A suggested piece ends where its object was lost, and not where it is gone."""
@@ -28,6 +31,7 @@ def likely(
     suspicions: Iterable[Suspicion], answered: Sequence[Answered], weights: Weights | None
 ) -> dict[Suspicion, float]:
     """Each with its chance of an error. Of those that explain the same thing, one stays."""
+    usual = ONCE_ONE_IS_FOUND if any(earlier.was_error for earlier in answered) else WORTH_ASKING
     answered = [earlier for earlier in answered if earlier.kind != "identity"]
     lessons = {check: lesson(check, answered) for check in {a.check for a in answered}}
     chances = {}
@@ -38,7 +42,7 @@ def likely(
         learnt = lessons.get(suspicion.check, 0) + GOES_ON * _continues(suspicion, answered)
         # A "no" also lowers what was all but certain, so the lesson comes after the ceiling.
         chance = float(expit(logit(chance * SUREST) + learnt))
-        least = WORTH_ASKING_OF_A_STILL if suspicion.table.startswith("still") else WORTH_ASKING
+        least = OF_A_STILL if suspicion.table.startswith("still") else usual
         if chance >= least and not _settled(suspicion, answered):
             chances[suspicion] = chance
     kept: dict[Suspicion, float] = {}

@@ -42,7 +42,7 @@ _kept: WeakKeyDictionary[WorkingCopy, _Kept] = WeakKeyDictionary()
 
 
 def detector_watches(memory: Memory, kit: Toolkit) -> bool:
-    """A hosted detector is not paid to watch a video: there the pixels are the only witness."""
+    """Only one whose scores are known does, and a hosted one is not paid to watch a video."""
     return bool(kit.asker and kit.witness and (kit.asker.can_watch or memory.footage.frames == 1))
 
 
@@ -50,18 +50,24 @@ def scene_of(memory: Memory, kit: Toolkit, start: int, end: int) -> Scene:
     """The tracks on these frames, with the witnesses that the session has."""
     start, end = max(start, 0), min(end, memory.footage.frames - 1)
     if (holder := kit.asker or kit.video) is None:
-        return Scene(paths_in(memory, start, end), Witnesses(), memory.footage)
+        return Scene(_paths(memory, start, end), Witnesses(), memory.footage)
     copy = holder.copy
     kept = _kept.get(copy) or _kept.setdefault(copy, _first_kept(copy))
     with kept.lock:
         key = memory.revision, start, end, detector_watches(memory, kit)
         if key not in kept.scenes:
-            paths, sampling = paths_in(memory, start, end), memory.footage.sampling
+            paths, sampling = _paths(memory, start, end), memory.footage.sampling
             frames = _labelled(copy, paths) if sampling and sampling.step > 1 else kept.beats
             frames = frames[bisect_left(frames, start) : bisect_right(frames, end)]
             scene = Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
             kept.scenes = dict([*kept.scenes.items(), (key, scene)][-3:])
         return kept.scenes[key]
+
+
+def _paths(memory: Memory, start: int, end: int) -> list[Path]:
+    """A file may have boxes past the video's end, of which nothing can be shown."""
+    frames = memory.footage.frames
+    return [path.before(frames) for path in paths_in(memory, start, end) if path.start < frames]
 
 
 def _witnesses(memory: Memory, kit: Toolkit, kept: _Kept, frames: list[int]) -> Witnesses:
