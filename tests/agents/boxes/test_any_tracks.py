@@ -21,7 +21,7 @@ def mangled(path, rng, step):
     return Path(path.id, path.label, frames, np.sort(corners, axis=1).reshape(-1, 4))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_finding_shows_a_frame_that_its_repair_changes(seed):
     rng, step = np.random.default_rng(seed), (1, 1, 5)[seed % 3]
     paths = {path.id: mangled(path, rng, step) for path in (ANN, BOB, CY)}

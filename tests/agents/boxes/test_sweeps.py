@@ -56,11 +56,11 @@ def test_right_tracks_cost_no_question_and_no_look_of_the_vision_model(watching,
 
 def test_each_error_is_one_question_whose_answer_mends_it(watching, start):
     session = start(graph(jumped(PERSON, 21, 32), BICYCLE.before(31), CAR))
-    missing, box = session.questions()
+    missing, box = of_boxes(session)
     assert (missing.kind, missing.start, missing.end) == ("missing", 31, 49)
     assert (box.kind, box.start, box.end, box.sightings[0].entity) == ("box", 21, 32, "person")
     session.answer(missing.id, "yes")
-    session.answer(session.questions()[0].id, "no")
+    session.answer(of_boxes(session)[0].id, "no")
     for path, true in zip(paths_of(session.graph()), (PERSON, BICYCLE, CAR), strict=True):
         assert_same(path, true, 0.7)
     assert session.questions() == []
