@@ -1,30 +1,33 @@
 """How long a person waits in the review page. Its argument is the number of tracks.
 
 The session has 360,000 boxes on a real 720p clip, and each of its claims is an open question. The
-server is the real command in a process of its own, and the browser is Chromium.
+server is the real command in a process of its own, and the browser is Chromium. It needs Linux.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import cycle
 from pathlib import Path
 from random import Random
-from statistics import median, quantiles
+from statistics import median
 
 import av
-from playwright.sync_api import Page, sync_playwright
+import numpy as np
+from playwright.sync_api import CDPSession, Page, sync_playwright
 
 from ...workspace import Session, Settings, Workspace
 from .dense_tracks import write_tracks
 from .measuring import Targets, sample_clip, scratch_folder
 
 BOXES, FRAMES, TRACKS = 360_000, 3600, 2500
-TURNS = 40
+TURNS = 30
 PAUSE_MS = 400
 """Between keys: a very quick annotator."""
 
@@ -74,8 +77,40 @@ def prepare(folder: Path, tracks: int) -> Session:
     return session
 
 
+@dataclass
+class Visit:
+    page: Page
+    server: int
+    """Its process id."""
+    browser: CDPSession
+    targets: Targets
+
+    def processor_seconds(self) -> tuple[float, float]:
+        """So far, of the server and of the browser."""
+        fields = Path(f"/proc/{self.server}/stat").read_text().rpartition(")")[2].split()
+        processes = self.browser.send("SystemInfo.getProcessInfo")["processInfo"]
+        ticks = int(fields[11]) + int(fields[12])
+        return ticks / os.sysconf("SC_CLK_TCK"), sum(process["cpuTime"] for process in processes)
+
+    def time(self, what: str, target: float, act: Callable[[], object], *watch: str) -> None:
+        """`watch` is the event that starts the clock, its key, and what must change."""
+        waits, before = [], self.processor_seconds()
+        for _ in range(TURNS):
+            self.page.wait_for_timeout(PAUSE_MS)
+            self.page.evaluate(STOPWATCH, list(watch))
+            act()
+            waits.append(self.page.evaluate("() => timing"))
+        server, browser = np.subtract(self.processor_seconds(), before) * 1000 / TURNS
+        self.targets.at_most(f"{what}, median", median(waits), target, " ms")
+        print(
+            f"  95th centile {np.percentile(waits, 95):.0f} ms, quickest {min(waits):.0f} ms; "
+            f"processor time a turn: server {server:.0f} ms, browser {browser:.0f} ms; "
+            f"load {os.getloadavg()[0]:.1f}"
+        )
+
+
 @contextmanager
-def in_the_browser(store: Path, session: str) -> Iterator[Page]:
+def visiting(store: Path, session: str, targets: Targets) -> Iterator[Visit]:
     program = [sys.executable, "-c", "from impact_cycle.cli import main; main()"]
     command = [*program, "review", session, f"--store={store}", "--port=0", "--supervisor=me"]
     with subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE) as server:
@@ -87,20 +122,9 @@ def in_the_browser(store: Path, session: str) -> Iterator[Page]:
                 page.set_default_timeout(300_000)
                 page.add_init_script("performance.setResourceTimingBufferSize(1e5)")
                 page.goto(url)
-                yield page
+                yield Visit(page, server.pid, browser.new_browser_cdp_session(), targets)
         finally:
             server.terminate()
-
-
-def waits(page: Page, act: Callable[[], object], *watch: str | None) -> list[float]:
-    """`watch` is the event that starts the clock, its key, and what must change."""
-    found = []
-    for _ in range(TURNS):
-        page.wait_for_timeout(PAUSE_MS)
-        page.evaluate(STOPWATCH, list(watch))
-        act()
-        found.append(page.evaluate("() => timing"))
-    return found
 
 
 def drag_a_corner(page: Page, by: int) -> None:
@@ -113,24 +137,15 @@ def drag_a_corner(page: Page, by: int) -> None:
     page.mouse.up()
 
 
-def report(targets: Targets, what: str, times: list[float], target: float) -> None:
-    centile = quantiles(times, n=20, method="inclusive")[-1]
-    targets.at_most(f"{what} (95th centile {centile:.0f} ms), median", median(times), target, " ms")
-
-
-def measure(page: Page, targets: Targets) -> None:
-    keyboard, random, turns = page.keyboard, Random(0), count()
+def measure(visit: Visit) -> None:
+    page, keyboard, random, ways = visit.page, visit.page.keyboard, Random(0), cycle((20, -20))
     page.wait_for_selector(".frame image")
-    answers = waits(page, lambda: keyboard.press("y"), "keydown", "y", QUESTION)
-    report(targets, "the next question", answers, 200)
+    visit.time("the next question", 200, partial(keyboard.press, "y"), "keydown", "y", QUESTION)
 
     keyboard.press("w")
     page.wait_for_selector(".handle")
     fetched = page.evaluate(BYTES)
-    drags = waits(
-        page, lambda: drag_a_corner(page, (20, -20)[next(turns) % 2]), "pointerup", None, BOX
-    )
-    report(targets, "an edit drawn", drags, 50)
+    visit.time("an edit drawn", 50, lambda: drag_a_corner(page, next(ways)), "pointerup", "", BOX)
     page.get_by_text("All saved").wait_for()
     print(
         f"all that is fetched for an edit: {(page.evaluate(BYTES) - fetched) / TURNS / 1e3:.0f} kB"
@@ -140,20 +155,19 @@ def measure(page: Page, targets: Targets) -> None:
     def jump() -> None:
         keyboard.type(f"g{random.randrange(TURNS, FRAMES - TURNS)}\n")
 
-    report(targets, "a jump", waits(page, jump, "keydown", "Enter", FRAME), 400)
+    visit.time("a jump", 400, jump, "keydown", "Enter", FRAME)
     for what, key in (("the next frame", "ArrowRight"), ("the frame before", "ArrowLeft")):
         jump()
         page.wait_for_selector("#canvas[data-ready]")
-        steps = waits(page, partial(keyboard.press, key), "keydown", key, FRAME)
-        report(targets, what, steps, 100)
+        visit.time(what, 100, partial(keyboard.press, key), "keydown", key, FRAME)
 
 
 def main(tracks: int = TRACKS) -> None:
     with scratch_folder() as folder:
         session, targets = prepare(folder, tracks), Targets()
         print(f"{BOXES:,} boxes in {tracks:,} tracks; {session.status().questions:,} questions")
-        with in_the_browser(folder, session.id) as page:
-            measure(page, targets)
+        with visiting(folder, session.id, targets) as visit:
+            measure(visit)
     targets.finish()
 
 

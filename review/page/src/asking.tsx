@@ -12,7 +12,7 @@ import { clock, sentence } from "./ui/words";
 
 export async function askMemory(session: Session) {
   const content = (finish: Finish<string>) => <Asking session={session} cite={finish} />;
-  const claim = await dialog("Ask the memory", content, "asking");
+  const claim = await dialog("Ask the memory", content, "wide");
   if (!claim) return;
   note(session.id, { claim, frame: null });
   go(session.id, "memory");

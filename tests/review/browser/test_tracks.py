@@ -145,3 +145,15 @@ def test_the_page_says_which_frames_were_checked_for_what(visit, given):
     expect(tab(".coverage li")).to_have_text(
         ["Jumps: checked on frames 0 to 29", "Drift: not checkedNo detector"]
     )
+
+
+def test_a_spot_check_of_boxes_is_marked_and_gives_its_bound(visit, start):
+    car = street_graph()["entities"][2]
+    session = start({"entities": [car | {"boxes": car["boxes"][:2]}]}, backend="none")
+    tab = visit(session, "memory")
+    tab.press("p")
+    tab.page.get_by_role("button", name="Spot-check boxes").click()
+    for answered in range(2):
+        expect(tab(".asking .badge")).to_have_text(f"Spot check of boxes: {answered} of 2 answered")
+        tab.answer("y")
+    expect(tab(".result")).to_contain_text("at most 77.6% of the boxes are wrong")

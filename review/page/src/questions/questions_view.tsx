@@ -48,7 +48,7 @@ export function QuestionsView({ queue }: { queue: Queue }) {
   return (
     <div class="questions">
       <div class="work">
-        <SpotCheckEnd session={session} />
+        <SpotCheckEnd card={card} />
         {card ? (
           <>
             <Asking card={card} queue={queue} />
@@ -91,7 +91,7 @@ function Asking({ card, queue }: QuestionProps) {
   return (
     <div class="asking">
       <p>
-        {card.spot_check && <b class="badge running">{spotCheckProgress(card.owner)}</b>}
+        {card.spot_check && <b class="badge running">{spotCheckProgress(card)}</b>}
         {about.filter(Boolean).join(" · ")}
       </p>
       <h1

@@ -7,10 +7,9 @@ import { makeEdit } from "../state/editing";
 import { unsaved } from "../state/outbox";
 import type { Session } from "../state/session";
 import { Button } from "../ui/button";
-import { Checked } from "../ui/coverage";
 import { counted } from "../ui/words";
 import type { Queue } from "./queue";
-import { finding } from "./spot_check";
+import { Assurance } from "./spot_check";
 
 export function Rest({ queue }: { queue: Queue }) {
   const counts = queue.counts.value;
@@ -65,8 +64,7 @@ function SessionRest({ session }: { session: Session }) {
         {text}
         {open && ` ${unverified} unverified: nobody has settled them.`}
       </p>
-      {!session.setting.value?.film.still && <Checked coverage={status.coverage} />}
-      {status.spot_check && <p>{finding(status.spot_check)}</p>}
+      <Assurance session={session} status={status} />
       <div>
         <Button
           label="Look over the memory"
