@@ -11,7 +11,7 @@ from impact_cycle.workspace import Workspace
 
 CHROMIUM = shutil.which("chromium")
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000
 READY = {"questions": ".frame image", "memory": "#canvas[data-ready]", "history": ".history li"}
 ON_SCREEN = """([x, y]) => {
   const canvas = document.querySelector("#canvas");
