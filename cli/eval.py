@@ -73,21 +73,7 @@ def evaluate(
     if hold_out and not tracks:
         raise typer.BadParameter("--hold-out needs --tracks")
     if tracks:
-        from ..evals.tracks.experiment import evaluate_tracks
-
-        with Bars() as bars:
-            bars.on_interrupt = STOPPED
-            job = folders, output, flags.settings(), Workspace(store).cache, bars
-            scored = evaluate_tracks(
-                *job, hold_out=hold_out, compare=compare, limit=limit, seed=seed
-            )
-        if as_json:
-            print_json(scored.figures())
-            return
-        for heading, *rows in scored.tables():
-            print_table(heading, rows)
-            say()
-        say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
+        _evaluate_tracks(folders, output, flags, store, as_json, hold_out, compare, limit, seed)
         return
     with Bars() as bars:
         bars.on_interrupt = STOPPED
@@ -115,6 +101,33 @@ def evaluate(
                 for metric in metric_names(found.stages)
             ],
         )
+        say()
+    say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
+
+
+def _evaluate_tracks(
+    folders: list[Path],
+    output: Path,
+    flags: SettingsFlags,
+    store: str | None,
+    as_json: bool,
+    hold_out: bool,
+    compare: bool,
+    limit: int | None,
+    seed: int,
+) -> None:
+    from ..evals.tracks.experiment import evaluate_tracks
+    from ..workspace import Workspace
+
+    with Bars() as bars:
+        bars.on_interrupt = STOPPED
+        job = folders, output, flags.settings(), Workspace(store).cache, bars
+        results = evaluate_tracks(*job, hold_out=hold_out, compare=compare, limit=limit, seed=seed)
+    if as_json:
+        print_json(results.figures())
+        return
+    for heading, *rows in results.tables():
+        print_table(heading, rows)
         say()
     say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
 

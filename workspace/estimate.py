@@ -15,13 +15,15 @@ from ..graph_flow.first_write import open_session
 from ..graph_flow.models import with_own_models
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
+from ..memory.footage import Footage
 from ..memory.record import Record
 from ..memory.scene import Keyframe
 from ..memory.state import Memory
 from ..video.container import printable
+from ..video.copy_writer import RATE
 
 # Seconds, for the default local models on two cores. A hosted request's time is an assumption.
-DETECTION, CROP, SCENE, CAPTION = 3.5, 2.2, 3.3, 5.0
+DETECTION, GLANCE, CROP, SCENE, CAPTION = 3.5, 1.1, 2.2, 3.3, 5.0
 SECONDS_A_REQUEST = 5.0
 USUAL_CLAIMS, CROWDED_CLAIMS = 8, 40
 """What a keyframe adds, which only the detector can really tell."""
@@ -96,11 +98,14 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     return _sum(costs)
 
 
-def _second_opinions(settings: Settings, keyframes: int) -> Cost:
-    """The local detector looks at a given graph's boxes too."""
+def _second_opinions(settings: Settings, keyframes: int, footage: Footage) -> Cost:
+    """The local detector looks at a given graph's boxes too, and along its tracks."""
     method, role = settings.method, "local_grounding"
     local = settings.backend != "none" and not settings.is_hosted(role)
     if local and role in method.verifiers and method.fusion == "calibrated":
+        if method.check_tracks and footage.frames > 1:
+            glances = min(math.ceil(footage.frames / footage.rate * RATE), footage.frames)
+            return Cost(0, glances, glances * GLANCE)
         return Cost(0, keyframes, keyframes * DETECTION)
     return Cost()
 
@@ -141,7 +146,7 @@ def forecast(
 
     def whole(claims_a_keyframe: int) -> Cost:
         if graph:
-            detecting = _second_opinions(settings, sum(keyframes[w] for w in given))
+            detecting = _second_opinions(settings, sum(keyframes[w] for w in given), footage)
             costs = [verifying_cost(settings, keyframes[w], given[w]) for w in given]
             return _sum([reading, detecting, *costs])
         stages = building_cost, verifying_cost

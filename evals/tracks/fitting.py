@@ -13,7 +13,7 @@ from ...agents.evidence.tracks.constraints import Constraints
 from ...agents.evidence.tracks.cuts import Cuts
 from ...agents.evidence.tracks.duplicates import Duplicates
 from ...agents.evidence.tracks.links import Links
-from ...agents.evidence.tracks.looks import Seen
+from ...agents.evidence.tracks.looks import Vectors
 from ...agents.evidence.tracks.paths import Floats, Ints, Path, ious
 from ...agents.evidence.tracks.sides import Features, Witnessed
 from ...agents.evidence.tracks.table import BoxTable, Flags
@@ -47,13 +47,13 @@ class Lesson:
 
     paths: Sequence[Path]
     truth: Sequence[Path]
-    seen: Seen
+    colours: Vectors
     footage: Footage
     weight: float = 1.0
 
     @cached_property
     def known(self) -> Witnessed:
-        return Witnessed(BoxTable(self.paths, self.footage), self.seen)
+        return Witnessed(BoxTable(self.paths, self.footage), self.colours)
 
     @cached_property
     def said(self) -> Constraints:

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...agents.common.toolkit import Video
-from ...agents.evidence.tracks.looks import Seen
 from ...agents.evidence.tracks.watching import colours_of
 from ...agents.evidence.tracks.weights import Weights
 from ...backends.cache import DiskCache
@@ -38,8 +37,8 @@ def lessons_of(clip: trials.Clip, progress: Progress) -> list[Lesson]:
         footage = ingest(clip.case.media, copy := Path(folder, "copy.mp4"))
         video = Video(WorkingCopy(copy, footage), DiskCache(Path(folder, "looks")), progress)
         every = [path for paths, _ in files for path in paths]
-        seen = Seen(colours_of(video, every, 0, footage.frames))
-    return [Lesson(paths, clip.truth, seen, footage, weight) for paths, weight in files if paths]
+        colours = colours_of(video, every, 0, footage.frames)
+    return [Lesson(paths, clip.truth, colours, footage, weight) for paths, weight in files if paths]
 
 
 def held_out(clips: Sequence[trials.Clip], progress: Progress) -> dict[trials.Clip, Weights]:

@@ -10,7 +10,6 @@ from ...common.toolkit import Toolkit
 from .findings import Answered, Finding, Sighted
 from .identity import identity_findings
 from .links import LONGEST_GAP_SECONDS
-from .looks import Seen
 from .sides import REACH_SECONDS
 from .sweep import SweepCheck, answered_in, paths_in
 from .watching import colours_of
@@ -19,6 +18,7 @@ STRETCH_SECONDS = 30.0
 CONTEXT_SECONDS = LONGEST_GAP_SECONDS + REACH_SECONDS
 SPARSEST_SECONDS = 0.5
 """Between boxes that lie further apart, motion tells nothing."""
+AHEAD_OF_BOXES, LIKELY_ERROR = 9, 0.25
 LOOKED_FOR = "ids that jump, are swapped or are doubled"
 
 
@@ -40,10 +40,14 @@ class IdentityCheck(SweepCheck):
         for first in range(start, end + 1, stretch):
             span = first - context, first + stretch + context
             paths = paths_in(memory, *span)
-            seen = Seen(colours_of(kit.video, paths, *span) if kit.video else {})
-            in_reach = identity_findings(paths, seen, answered, memory.footage)
+            colours = colours_of(kit.video, paths, *span) if kit.video else {}
+            in_reach = identity_findings(paths, colours, answered, memory.footage)
             found += [finding for finding in in_reach if first <= finding.start < first + stretch]
         return found
+
+    def priority(self, finding: Finding) -> float:
+        """Who is who comes first: a box that is added under a wrong id is one more wrong box."""
+        return finding.priority * (1 + AHEAD_OF_BOXES * min(finding.chance / LIKELY_ERROR, 1))
 
     def coverage(self, memory: Memory, kit: Toolkit) -> list[Coverage]:
         if memory.footage.frames == 1:

@@ -29,7 +29,7 @@ class Duplicates:
             rows = self._side_by_side(a, b)
             overlap = ious(*table.box[rows])
             if np.median(overlap) >= NEAR:
-                seen = known.looks["colours"].known[rows[0]]
+                seen = known.looks.known[rows[0]]
                 shown.append(rows[:, (overlap + 0.1 * seen).argmax()])
                 shorter = min(table.last[a] - a, table.last[b] - b) + 1
                 measured.append([*np.quantile(overlap, [0.1, 0.5]), len(overlap), shorter])

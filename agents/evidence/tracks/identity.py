@@ -12,7 +12,7 @@ from .cuts import Cuts
 from .duplicates import Duplicates
 from .findings import Answered, Finding, lesson
 from .links import Links
-from .looks import Seen
+from .looks import Vectors
 from .paths import Path
 from .questions import Questions
 from .sides import Witnessed
@@ -29,7 +29,7 @@ So a clean file gets few questions, and a file with errors is searched more clos
 
 def identity_findings(
     paths: Sequence[Path],
-    seen: Seen,
+    colours: Vectors,
     answered: Sequence[Answered],
     footage: Footage,
     weights: Weights | None = None,
@@ -39,7 +39,7 @@ def identity_findings(
         return []
     weights = weights or fitted()
     table = BoxTable(paths, footage)
-    known, said = Witnessed(table, seen), Constraints(table, answered)
+    known, said = Witnessed(table, colours), Constraints(table, answered)
     links = Links(known, Cuts(known, said, weights), said, weights)
     errors = sum(earlier.was_error for earlier in answered if earlier.kind == "identity")
     least = float(np.interp(errors, list(WORTH_ASKING), list(WORTH_ASKING.values())))

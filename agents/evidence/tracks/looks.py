@@ -1,7 +1,6 @@
 """What the boxes look like, a few times a second."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -28,14 +27,6 @@ Vectors = Mapping[int, Mapping[Box, Floats]]
 """By frame and box, which no change of ids alters."""
 
 
-@dataclass(frozen=True)
-class Seen:
-    """What the witnesses saw. Any of it may be missing."""
-
-    colours: Vectors = field(default_factory=dict)
-    embeddings: Vectors = field(default_factory=dict)
-
-
 def colours(picture: Pixels, box: Box) -> Floats:
     """A histogram for each band of the box, as a vector of length 1."""
     small = cv2.resize(crop(picture, box), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
@@ -47,7 +38,7 @@ def colours(picture: Pixels, box: Box) -> Floats:
 
 
 class Looks:
-    """One kind of vector by row of a table, less the file's mean: what sets an object apart."""
+    """The colours by row of a table, less the file's mean: what sets an object apart."""
 
     def __init__(self, table: BoxTable, vectors: Vectors) -> None:
         rows = np.flatnonzero(np.isin(table.frame, list(vectors)))

@@ -82,10 +82,13 @@ class Questions:
                 yield self._finding(question)
 
     def _least(self, question: _Question, usual: float) -> float:
-        """An end and a beginning in quick succession deserve a look, however unlike they seem."""
-        tail, head = self._rows(question.choices[0])
+        """A hole, or an end just before a beginning, deserves a look at a lower chance."""
+        tail, head = self._rows(question.own or question.choices[0])
         table, both = self._table, np.array([tail, head])
-        loose = tail == table.last[tail] and head == table.first[head] and not question.own
+        if question.own:
+            at_hole = table.frame[head] - table.frame[tail] > 2 * table.step
+            return min(usual, LOOSE_ENDS_CHANCE) if at_hole else usual
+        loose = tail == table.last[tail] and head == table.first[head]
         soon = table.time[head] - table.time[tail] <= SOON_SECONDS
         plain = (
             table.stranded[both].any() and table.path_of(tail).label == table.path_of(head).label

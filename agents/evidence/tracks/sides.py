@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from .looks import Looks, Seen, contrast, distance
+from .looks import Looks, Vectors, contrast, distance
 from .paths import Floats, Ints, ious
 from .table import BoxTable, weighted_mean
 
@@ -25,11 +25,9 @@ Features = dict[str, Floats]
 class Witnessed:
     """A table of boxes, with what was seen in them."""
 
-    def __init__(self, table: BoxTable, seen: Seen) -> None:
+    def __init__(self, table: BoxTable, colours: Vectors) -> None:
         self.table = table
-        self.looks = {"colours": Looks(table, seen.colours)}
-        if seen.embeddings:
-            self.looks["embedding"] = Looks(table, seen.embeddings)
+        self.looks = Looks(table, colours)
         later, inside = table.around(table.rows, np.array([table.boxes_in(MOTION_SECONDS)]))
         start, end = table.rows[inside[:, 0]], later[inside]
         moved = (table.centre[end] - table.centre[start]) / table.size[start]
@@ -55,9 +53,7 @@ class Sides:
         self.time = table.time[rows]
         self.size = np.exp(weighted_mean(np.log(table.size[self._near]), self._clear))
         self.place, self.velocity = _line(seconds, table.centre[self._near], recent)
-        self.looks = {
-            name: kind.mean(self._near, self._clear) for name, kind in known.looks.items()
-        }
+        self.look, self.reliable = known.looks.mean(self._near, self._clear)
         outward = -way * self.velocity / self.size * table.outward[rows]
         self.at_edge = (outward > LEAVING_SPEED).any(axis=1)
         """Whether the object goes out of the picture here, or comes into it."""
@@ -66,7 +62,7 @@ class Sides:
         """The row to show a person: unhidden, typical of its side, and not at the very place."""
         table, near = self.known.table, self._near
         odd_size = np.abs(np.log(table.size[near] / self.size[:, None])).sum(axis=2)
-        odd_look = self.known.looks["colours"].unlike(near, self.looks["colours"][0])
+        odd_look = self.known.looks.unlike(near, self.look)
         worth = np.exp(-2 * odd_size - 3 * odd_look)
         worth *= self._clear * (1.02 - np.exp(-self._away / MOTION_SECONDS))
         return np.asarray(near[np.arange(len(near)), worth.argmax(axis=1)])
@@ -120,12 +116,10 @@ class Pairs:
         }
 
     def _appearance(self) -> Features:
-        found = {}
-        for name, (looks, reliable) in self.tails.looks.items():
-            others, also_reliable = self.heads.looks[name]
-            a, b = looks[self.tail], others[self.head]
-            weight = reliable[self.tail] * also_reliable[self.head]
-            found[f"{name}_contrast"] = weight * (np.minimum(contrast(a, b), 1.1) - 0.5)
-            found[f"{name}_distance"] = weight * np.log((distance(a, b) + 0.02) / 0.25)
-            found[f"{name}_seen"] = weight
-        return found
+        a, b = self.tails.look[self.tail], self.heads.look[self.head]
+        weight = self.tails.reliable[self.tail] * self.heads.reliable[self.head]
+        return {
+            "colours_contrast": weight * (np.minimum(contrast(a, b), 1.1) - 0.5),
+            "colours_distance": weight * np.log((distance(a, b) + 0.02) / 0.25),
+            "colours_seen": weight,
+        }

@@ -54,6 +54,9 @@ class SweepCheck(Check):
     def stands_in(self, doubt: Claim, start: int, end: int) -> bool:
         return start <= doubt.start <= end
 
+    def priority(self, finding: Finding) -> float:
+        return finding.priority
+
     def source(self, kit: Toolkit) -> Source:
         return "geometry"
 
@@ -68,7 +71,10 @@ class SweepCheck(Check):
             return ()
         start, end = self.frames_affected(memory, memory.sweep.start, memory.sweep.end)
         found = self.findings(memory, kit, start, end)
-        proposals = [(proposal_of(finding, memory), self.source(kit)) for finding in found]
+        proposals = [
+            (proposal_of(finding, self.priority(finding), memory), self.source(kit))
+            for finding in found
+        ]
         known = memory.coverage()
         return [
             *proposing(
@@ -111,7 +117,7 @@ def answered_in(memory: Memory) -> list[Answered]:
     ]
 
 
-def proposal_of(finding: Finding, memory: Memory) -> ops.ProposeClaim:
+def proposal_of(finding: Finding, priority: float, memory: Memory) -> ops.ProposeClaim:
     """The figures are rounded, so that a sweep does not rewrite a doubt for a trifle."""
     value = "yes"
     if finding.kind == "missing":
@@ -126,7 +132,7 @@ def proposal_of(finding: Finding, memory: Memory) -> ops.ProposeClaim:
         sightings=tuple(Shown(**vars(seen)) for seen in finding.sightings),
         belief=round(finding.outcomes["yes"].chance, 2),
         risk=round(finding.chance, 2),
-        priority=float(f"{finding.priority:.2g}"),
+        priority=float(f"{priority:.2g}"),
         candidates=tuple(answer for answer in finding.outcomes if answer not in ("yes", "no")),
         repairs={
             answer: tuple(op for edit in outcome.repair for op in _operations(edit, memory.footage))

@@ -15,7 +15,7 @@ from impact_cycle.agents.evidence.tracks.findings import (
     SwapFrom,
 )
 from impact_cycle.agents.evidence.tracks.identity import identity_findings
-from impact_cycle.agents.evidence.tracks.looks import Seen, colours
+from impact_cycle.agents.evidence.tracks.looks import colours
 from impact_cycle.agents.evidence.tracks.paths import Path
 from impact_cycle.agents.evidence.tracks.table import BoxTable
 from impact_cycle.evals.tracks import oracle
@@ -34,20 +34,18 @@ ERRORS = {
 
 
 def seen_in(paths):
-    return Seen(
-        {
-            frame: {
-                path.box(at): colours(picture(frame), path.box(at))
-                for path in paths
-                if (at := path.index_of(frame)) is not None
-            }
-            for frame in footage().samples
+    return {
+        frame: {
+            path.box(at): colours(picture(frame), path.box(at))
+            for path in paths
+            if (at := path.index_of(frame)) is not None
         }
-    )
+        for frame in footage().samples
+    }
 
 
 def found_in(paths, answered=(), looks=True):
-    return identity_findings(paths, seen_in(paths) if looks else Seen(), answered, footage())
+    return identity_findings(paths, seen_in(paths) if looks else {}, answered, footage())
 
 
 def answered(finding, answer):
@@ -128,8 +126,8 @@ def test_a_jolt_of_the_camera_is_no_jump():
 
 def test_nothing_is_joined_across_a_cut():
     split = edited(truth(), [SplitFrom("green", 60)])
-    assert identity_findings(split, Seen(), (), footage()) != []
-    assert identity_findings(split, Seen(), (), footage(cut=60)) == []
+    assert identity_findings(split, {}, (), footage()) != []
+    assert identity_findings(split, {}, (), footage(cut=60)) == []
 
 
 def test_a_sparse_track_is_filled_on_its_own_frames_only():
