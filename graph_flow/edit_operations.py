@@ -9,13 +9,24 @@ from pydantic import TypeAdapter, ValidationError
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..memory.box_sample import draw_boxes
+from ..memory.claims import Claim
+from ..memory.coverage import Sweep
 from ..memory.dependencies import changed_claims, closure, dependency_graph
 from ..memory.doubles import refuse_doubles
 from ..memory.doubts import answer_to, sweep_after
 from ..memory.errors import InputError, first_problem
 from ..memory.kinds import kind_of
 from ..memory.ontology import spelt_as_listed
-from ..memory.operations import Configure, Decision, Lock, Merge, Operation, Schedule, Unlock
+from ..memory.operations import (
+    Configure,
+    Decision,
+    Lock,
+    Merge,
+    Operation,
+    Schedule,
+    ScheduleSweep,
+    Unlock,
+)
 from ..memory.operations.base import live_claim
 from ..memory.operations.doubts import Repair
 from ..memory.operations.identity import losses_in
@@ -63,6 +74,9 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
         raise InputError("the memory is still being built: wait, or resume the session")
     if isinstance(edit, SpotCheck):
         return [*(draw_boxes if edit.boxes else draw_sample)(memory, edit.size)]
+    if isinstance(edit, Verify) and not edit.claims and _never_swept(memory):
+        sweep = ScheduleSweep(sweep=Sweep(start=0, end=memory.footage.frames - 1))
+        return [*([_schedule(memory, edit)] if _unverified(memory) else []), sweep]
     operation = _as_operation(memory, edit)
     operations = [operation, *_repair(memory, operation)]
     after = tried(memory, *operations)
@@ -139,10 +153,20 @@ def _spelt(value: str, listed: Iterable[str], what: str, new: bool) -> str:
     return value
 
 
-def _schedule(memory: Memory, edit: Verify) -> Schedule:
-    claims = [live_claim(memory, key) for key in edit.claims] or [
+def _never_swept(memory: Memory) -> bool:
+    """A given graph from before the tracks were checked, or from while that was switched off."""
+    wanted = Settings.checked(memory.header.settings).method.check_tracks
+    return wanted and memory.header.imported and not memory.stored["coverage"]
+
+
+def _unverified(memory: Memory) -> list[Claim]:
+    return [
         c for c in memory.claims.values() if memory.status_of(c) == "unverified" and not c.locked
     ]
+
+
+def _schedule(memory: Memory, edit: Verify) -> Schedule:
+    claims = [live_claim(memory, key) for key in edit.claims] or _unverified(memory)
     if not claims:
         raise InputError("no claim is unverified")
     reason = "to be checked again, as asked"

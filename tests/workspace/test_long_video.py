@@ -124,5 +124,6 @@ def test_a_dry_run_tells_the_keyframes_and_the_range_of_requests(
 def test_a_dry_run_counts_the_detector_for_a_given_graph(cli, street_video, tmp_path):
     graph = scripted.write_json(tmp_path / "graph.json", scripted.street_graph())
     arguments = "run", street_video, "--graph", graph, "--dry-run", "--json"
+    arguments += "--set", "method.check_tracks=false"
     told, unaided = cli(*arguments).json(), cli(*arguments, "--set", "method.fusion=votes").json()
     assert told["local_calls"] - unaided["local_calls"] == len(told["keyframes"])
