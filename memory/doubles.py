@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .claims import Claim
 from .errors import InputError
-from .operations import Merge, Operation
+from .operations import Merge, Operation, Unlock
 from .scene import Link
 from .state import Memory
 
@@ -13,9 +13,9 @@ def refuse_doubles(
     before: Memory, after: Memory, operations: Sequence[Operation], changed: Sequence[str]
 ) -> None:
     """No part of `apply`, so that what release 1 allowed still replays."""
-    for claim in (
-        after.claims[key] for key in [*changed, getattr(operations[0], "claim", "")] if key
-    ):
+    # An unlock changes no claim's meaning, yet would let the agents accept it.
+    unlocked = [operation.claim for operation in operations if isinstance(operation, Unlock)]
+    for claim in (after.claims[key] for key in [*changed, *unlocked]):
         if claim.type == "exist" and claim.about in before.entities:
             into = before.merged_into(claim.about)
             if into and (claim.status != "rejected" or not claim.locked):
