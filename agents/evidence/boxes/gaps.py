@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
+from statistics import fmean
 
 import numpy as np
 
@@ -18,6 +19,10 @@ LONGEST_EXTENSION = 20.0
 """Seconds. A longer piece is added in several steps."""
 BLIND = 0.9
 """Seconds for which an object that is not seen is taken to go on as it went."""
+BOLD = 1.5
+"""Seconds for which an extension may pass other tracks, or go on unseen."""
+CROWDED = 0.3
+FURTHER = 0.1
 TAKEN = 0.7
 """The IoU from which another track of the label is on the same object."""
 
@@ -47,6 +52,12 @@ def _taken(scene: Scene, path: Path, seen: Footprint) -> bool:
     return bool((ious(moment.boxes[alike], seen.box) >= TAKEN).any())
 
 
+def stake_of(scene: Scene, frames: Ints) -> float:
+    """The chance speaks of one frame, so added boxes past the first second count less."""
+    near = int((frames < frames[0] + scene.frames_in(1)).sum())
+    return near + FURTHER * (len(frames) - near)
+
+
 def _addition(
     scene: Scene,
     check: str,
@@ -60,7 +71,9 @@ def _addition(
     at = int(np.abs(frames - shown).argmin())
     repair = SetBoxes(path.id, frames, boxes.round(1))
     seen = sighted(path.id, frames[at], boxes[at])
-    return Suspicion(check, scene.table(check), signals, seen, repair, len(frames), reason)
+    return Suspicion(
+        check, scene.table(check), signals, seen, repair, stake_of(scene, frames), reason
+    )
 
 
 def _hole(scene: Scene, path: Path, last: int, first: int) -> Iterator[Suspicion]:
@@ -140,8 +153,22 @@ def _believed(scene: Scene, path: Path, trail: list[Footprint], tip: int) -> lis
     return [*trail[:count], *takewhile(goes_on, trail[count:])]
 
 
+def _while_sure(scene: Scene, path: Path, trail: list[Footprint], tip: int) -> list[Footprint]:
+    """A long trail through a crowd ends up on somebody else, which one "yes" does not show."""
+
+    def sure(f: Footprint) -> bool:
+        if abs(f.frame - tip) <= scene.frames_in(BOLD):
+            return True
+        crowding = ious(scene.at(f.frame).others(path), f.box).max(initial=0)
+        return f.seen and crowding < CROWDED
+
+    return list(takewhile(sure, trail))
+
+
 def _extension(scene: Scene, path: Path, tip: int, way: int, limit: int) -> Iterator[Suspicion]:
-    if not (trail := trail_from(scene, path, tip, way, limit)):
+    if scene.acquaintance(path).absent:
+        return
+    if not (trail := _while_sure(scene, path, trail_from(scene, path, tip, way, limit), tip)):
         return
     row, beat, reach = row_of(path, tip), scene.frames_in(BEAT), trail[-1].frame
     knots = [Footprint(tip, path.boxes[row]), *(f for f in trail[:-1] if f.seen), trail[-1]]
@@ -185,7 +212,7 @@ def _trail_signals(scene: Scene, path: Path, row: int, way: int, close: list[Foo
     alike, first, found = 0.0, close[0], scene.acquaintance(path).found
     if scene.motion and (before := scene.watched_beside(first.frame, -way)) is not None:
         own = path.boxes_at(np.array(before))
-        alike = np.mean([scene.motion.likeness(own, before, f.box, f.frame) for f in close[:3]])
+        alike = fmean(scene.motion.likeness(own, before, f.box, f.frame) for f in close[:3])
     # Where the detector knows the object and finds none, what looks the same may be a doorway.
     vanished = found >= RELIABLE and not any(f.score for f in close)
     same = -float(np.log(1.05 - max(alike, 0)))

@@ -8,7 +8,7 @@ import numpy as np
 from ..tracks.findings import AddTrack
 from ..tracks.paths import Floats, Path, areas, ious, shared_areas
 from .following import Footprint, clearest, through
-from .gaps import trail_from
+from .gaps import stake_of, trail_from
 from .habits import sides, spread
 from .scene import BEAT, NOBODY, SAME_PLACE, Moment, Scene
 from .suspicions import Suspicion, damped, sighted
@@ -65,7 +65,8 @@ def _candidates(scene: Scene, moment: Moment, label: str) -> list[int]:
     """The firm detections of this label, of a size that the file cares about."""
     words, sight = scene.words_for(label), moment.sight
     large = sides(sight.boxes).max(axis=1) >= SMALLER * scene.habits.smallest[label]
-    return [at for at in np.flatnonzero(large & (sight.scores >= FIRM)) if sight.words[at] in words]
+    firm = np.flatnonzero(large & (sight.scores >= FIRM)).tolist()
+    return [at for at in firm if sight.words[at] in words]
 
 
 def _thoroughness(scene: Scene, label: str) -> float:
@@ -140,7 +141,7 @@ def _suspicion(
         signals,
         sighted(None, frames[at], boxes[at]),
         AddTrack(label, frames, boxes.round(1)),
-        len(frames),
+        stake_of(scene, frames),
         f"the detector finds it on {len(found)} of the frames that it watched, and no track does",
     )
 

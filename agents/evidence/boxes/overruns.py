@@ -22,7 +22,7 @@ STILL_THERE = 0.8
 def overruns(scene: Scene, path: Path, start: int, end: int) -> Iterator[Suspicion]:
     """At either end, boxes that all of a sudden stand still, or in which nothing is found."""
     for way, tip in ((1, path.end), (-1, path.start)):
-        if start <= tip <= end:
+        if start <= tip <= end and not scene.acquaintance(path).absent:
             rows = np.arange(len(path.frames))[::way]
             for count in {_frozen(path, rows), _unseen(scene, path, way)}:
                 if 1 < count < len(rows) - 2:

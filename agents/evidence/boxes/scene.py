@@ -76,6 +76,8 @@ class Acquaintance:
     """What it may call it. It knows no hand, but steadily calls one a person."""
     found: float
     """The share of the track's boxes in plain view that it finds."""
+    absent: bool = False
+    """It knows the label, and all but never finds the track. That is for `exist` to ask."""
 
     @property
     def followed(self) -> bool:
@@ -244,7 +246,7 @@ class Scene:
                 words.update(mine)
                 chances += bool(mine) or moment.cover(moment.boxes[place], path) < HIDDEN
             usual = {word for word, count in words.items() if count >= words.total() / 4}
-            self._acquaintances[path] = Acquaintance(
-                self.words_for(path.label) | usual, words.total() / (chances + 1)
-            )
+            named, found = self.words_for(path.label), words.total() / (chances + 1)
+            absent = bool(named) and chances >= 3 and found < 0.15
+            self._acquaintances[path] = Acquaintance(named | usual, found, absent)
         return self._acquaintances[path]

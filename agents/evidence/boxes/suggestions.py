@@ -69,7 +69,9 @@ def along_trails(given: Version, steps: Sequence[Step], start: int, end: int) ->
     scene, path = given.scene, given.path
     if not scene.witnesses.sights:
         return  # The flow of every box would cost many times what reading the video does.
-    frames, known = scene.watched_on(path, start, end), scene.acquaintance(path)
+    if (known := scene.acquaintance(path)).absent:
+        return
+    frames = scene.watched_on(path, start, end)
     for way in (1, -1):
         pairs = list(pairwise(frames[::way]))
         partings = [pair for pair in pairs if _parts(given, *pair)]

@@ -100,7 +100,8 @@ def verdict_on(memory: Memory, kit: Toolkit, entity: str) -> Verdict | None:
 
 def on_the_beat(footage: Footage, frames: Sequence[int]) -> list[int]:
     """The first of these in each fifth of a second."""
-    times = np.interp(frames, *zip(*footage.clock, strict=True))
+    knots, seconds = np.array(footage.clock).T
+    times = np.interp(frames, knots, seconds)
     # The clock is right to a millisecond.
     _, firsts = np.unique(np.floor((times + 0.002) * RATE), return_index=True)
     return [frames[at] for at in firsts]

@@ -37,7 +37,7 @@ def test_a_missing_piece_is_suggested(check, first, last, detector):
     paths = [without(ANN, first, last), BOB, CY]
     (finding,) = found(paths, witnesses(detector=detector))
     assert (finding.kind, finding.check) == ("missing", check)
-    assert (finding.start, finding.end, finding.stake) == (first, last, last - first + 1)
+    assert (finding.start, finding.end) == (first, last)
     (shown,) = finding.sightings
     assert first <= shown.frame <= last
     assert ious(np.array(shown.box), ANN.boxes[shown.frame]) > 0.8
@@ -53,6 +53,18 @@ def test_geometry_alone_fills_a_hole():
 def test_a_hole_that_another_track_fills_is_left_to_the_check_of_ids():
     other = replace(ANN.since(33).before(62), id="dee")
     assert found([without(ANN, 33, 61), other, BOB, CY]) == []
+
+
+def test_a_long_extension_goes_on_in_plain_view_and_stops_before_a_crowd():
+    assert [(f.start, f.end) for f in found([ANN.before(20), BOB, CY])] == [(20, 99)]
+    oncoming = walker("dee", 405, 30, -2)
+    first = found([ANN.before(20), oncoming], witnesses((ANN, oncoming)))[0]
+    assert (first.check, first.start) == ("extend", 20)
+    assert 60 < first.end < 75
+
+
+def test_a_track_that_follows_nothing_is_left_to_the_question_of_its_existence():
+    assert found([*EVERYONE, walker("ghost", 400, 260, 0.5, range(30, 70))]) == []
 
 
 def test_a_track_that_leaves_the_picture_is_whole():
