@@ -52,7 +52,7 @@ class Looks:
         }
         self.known = np.isin(table.rows, list(found))
         self._index = np.maximum(self.known.cumsum() - 1, 0)
-        self._vectors = np.array(list(found.values()) or [[0]], np.float32)
+        self._vectors = np.array(list(found.values()) or [np.zeros(1)], np.float32)
         if found:
             self._vectors -= np.average(self._vectors, 0, table.clearness[self.known])
 

@@ -89,7 +89,7 @@ class BoxTable:
         return found, found == wanted
 
     def path_of(self, row: int) -> Path:
-        return self.paths[self.track[row]]
+        return self.paths[int(self.track[row])]
 
     def sighted(self, row: int) -> Sighted:
         path = self.path_of(row)

@@ -83,9 +83,12 @@ def test_boxes_that_lie_too_far_apart_are_said_to_be_unchecked(checked):
     assert found.spans == () and "apart" in found.note
 
 
-def test_it_can_be_switched_off(checked):
+def test_it_can_be_switched_off_and_made_up_for_by_verify(checked):
     session = checked(edited(truth(), ERRORS["swap"]), check_tracks=False)
     assert (doubts(session), session.status().coverage) == ([], ())
+    session.configure(Settings(backend="none"))
+    session.apply(edits.Verify())
+    assert doubts(session) and coverage(session).spans
 
 
 def test_the_dry_run_counts_the_detectors_glances(walkers_video, tmp_path):
