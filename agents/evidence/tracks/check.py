@@ -41,7 +41,7 @@ class IdentityCheck(SweepCheck):
             span = first - context, first + stretch + context
             paths = paths_in(memory, *span)
             colours = colours_of(kit.video, paths, *span) if kit.video else {}
-            in_reach = identity_findings(paths, colours, answered, memory.footage)
+            in_reach = identity_findings(paths, colours, answered, memory.footage, span)
             found += [finding for finding in in_reach if first <= finding.start < first + stretch]
         return found
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ....memory.footage import Footage
+from ....memory.sampling import Span
 from .constraints import Constraints
 from .cuts import Cuts
 from .duplicates import Duplicates
@@ -17,7 +18,7 @@ from .paths import Path
 from .questions import Questions
 from .sides import Witnessed
 from .table import BoxTable
-from .weights import Weights, fitted
+from .weights import fitted
 
 LIKELY_TWINS = 0.15
 WORTH_ASKING = {0: 0.3, 2: 0.04}
@@ -32,13 +33,13 @@ def identity_findings(
     colours: Vectors,
     answered: Sequence[Answered],
     footage: Footage,
-    weights: Weights | None = None,
+    span: Span | None = None,
 ) -> list[Finding]:
     """The most useful first. No two of them offer the same pair of pieces."""
     if not paths:
         return []
-    weights = weights or fitted()
-    table = BoxTable(paths, footage)
+    weights = fitted()
+    table = BoxTable(paths, footage, span)
     known, said = Witnessed(table, colours), Constraints(table, answered)
     links = Links(known, Cuts(known, said, weights), said, weights)
     errors = sum(earlier.was_error for earlier in answered if earlier.kind == "identity")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....memory.footage import Footage
+from ....memory.sampling import Span
 from .findings import Sighted
 from .paths import Floats, Ints, Path, areas, ious, shared_areas
 
@@ -23,7 +24,8 @@ STILL_THAT_BOX = 0.5
 class BoxTable:
     """One row for each box, track by track and then by frame."""
 
-    def __init__(self, paths: Sequence[Path], footage: Footage) -> None:
+    def __init__(self, paths: Sequence[Path], footage: Footage, span: Span | None = None) -> None:
+        """With a `span`, a track that seems to end outside it was only cut off there."""
         self.paths, self.footage = paths, footage
         lengths = np.array([len(path.frames) for path in paths])
         self.track: Ints = np.repeat(np.arange(len(paths)), lengths)
@@ -57,7 +59,9 @@ class BoxTable:
         self.shot: Ints = bounds[:-1].searchsorted(self.frame, "right") - 1
         inside = np.minimum(self.frame - bounds[self.shot], bounds[self.shot + 1] - 1 - self.frame)
         spare = (inside - self.step + 1) / footage.rate
-        self.stranded: Flags = ~self.outward.any(axis=1) & (spare > EDGE_SECONDS)
+        start, end = span or (0, footage.frames)
+        in_span = (start <= self.frame) & (self.frame <= end)
+        self.stranded: Flags = ~self.outward.any(axis=1) & (spare > EDGE_SECONDS) & in_span
         """Whether a track that ended or began at this row would do so for no plain reason."""
         ends = np.concatenate([np.unique(self.first), np.unique(self.last)])
         self.untidiness = float(self.stranded[ends].sum() / (len(ends) + FEW_ENDS))

@@ -158,3 +158,9 @@ def test_odd_tracks_give_sound_findings(seed):
         assert 0 < finding.chance < 1 and finding.stake > 0 and 2 <= len(finding.sightings) <= 6
         for outcome in finding.outcomes.values():
             assert edited(paths, outcome.repair)
+
+
+def test_tracks_that_are_cut_off_for_a_stretch_do_not_make_the_file_untidy():
+    stretch = [path.since(19).before(82) for path in truth()]
+    assert BoxTable(stretch, footage()).untidiness == 0.5
+    assert BoxTable(stretch, footage(), (20, 80)).untidiness == 0
