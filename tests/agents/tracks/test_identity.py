@@ -162,5 +162,5 @@ def test_odd_tracks_give_sound_findings(seed):
 
 def test_tracks_that_are_cut_off_for_a_stretch_do_not_make_the_file_untidy():
     stretch = [path.since(19).before(82) for path in truth()]
-    assert BoxTable(stretch, footage()).untidiness == 0.5
+    assert BoxTable(stretch, footage()).untidiness == 4 / 12  # Green walks along the edge.
     assert BoxTable(stretch, footage(), (20, 80)).untidiness == 0
