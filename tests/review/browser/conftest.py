@@ -48,5 +48,11 @@ def visit(browser, server_options):
 
 
 @pytest.fixture
+def unchecked(start):
+    """For tracks that lie on each other, which the checks would take for duplicates."""
+    return lambda graph: start(graph, backend="none", method={"check_tracks": False})
+
+
+@pytest.fixture
 def session(start):
     return start(street_graph(), backend="none", ontology="coco")

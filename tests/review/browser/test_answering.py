@@ -175,9 +175,9 @@ def test_a_batchs_files_are_all_told_apart(visit, cli, street_video, tmp_path):
     expect(tab(".asking p")).to_contain_text("/clip.mp4")
 
 
-def test_two_reviewers_on_postgres_never_meet(postgres_url, visit, start):
+def test_two_reviewers_on_postgres_never_meet(postgres_url, visit, unchecked):
     people = [street_graph()["entities"][0] | {"id": f"p{n}"} for n in range(8)]
-    session = start({"entities": people}, backend="none")
+    session = unchecked({"entities": people})
     tabs = {name: visit("all", name=name) for name in ("Ada", "Ben")}
     answered = {name: [] for name in tabs}
     for turn in range(16):

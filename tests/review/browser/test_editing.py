@@ -121,7 +121,10 @@ def test_a_gap_and_a_removed_box_are_drawn_as_nothing(visit, start):
     del graph["entities"][2]["boxes"][20:30]
     tab = visit(start(graph, backend="none"), "memory?frame=19")
     tab.select("car")
-    bars, car = tab('.timeline [data-id="car"] i'), tab('.mark[data-entity="car"], .handle')
+    bars, car = (
+        tab('.timeline [data-id="car"] i:not(.doubt)'),
+        tab('.mark[data-entity="car"], .handle'),
+    )
     expect(bars).to_have_count(2)
     tab.go_to(25)
     expect(car).to_have_count(0)
@@ -134,7 +137,7 @@ def test_a_gap_and_a_removed_box_are_drawn_as_nothing(visit, start):
 
 
 @pytest.mark.parametrize("things", [6, 31])
-def test_no_label_of_the_graph_lies_under_anything(visit, start, things):
+def test_no_label_of_the_graph_lies_under_anything(visit, unchecked, things):
     graph = street_graph()
     others = [graph["entities"][2] | {"id": f"t{n}", "attributes": []} for n in range(things)]
     relations = [
@@ -144,15 +147,15 @@ def test_no_label_of_the_graph_lies_under_anything(visit, start, things):
         for predicate in ("next_to", "look_at")
     ]
     entities = [graph["entities"][0], *others]
-    tab = visit(start({"entities": entities, "relations": relations}, backend="none"), "memory")
+    tab = visit(unchecked({"entities": entities, "relations": relations}), "memory")
     expect(tab(".edge[data-id]")).to_have_count(2 * things)
     assert tab.page.evaluate(OVERLAPS) == []
     assert tab(".edge text").first.bounding_box()["height"] >= 10
 
 
-def test_search_finds_just_that_track(visit, start):
+def test_search_finds_just_that_track(visit, unchecked):
     toys = [street_graph()["entities"][0] | {"id": id, "label": "toy"} for id in ("11", "1", "21")]
-    tab = visit(start({"entities": toys}, backend="none"), "memory")
+    tab = visit(unchecked({"entities": toys}), "memory")
     with tab.slow("**/search*"):
         tab.press("/")
         tab.page.keyboard.type("toy 1\n")

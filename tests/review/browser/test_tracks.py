@@ -19,11 +19,11 @@ def sighted(entity, frame, thing=None):
 
 
 @pytest.fixture
-def given(start, monkeypatch):
+def given(unchecked, monkeypatch):
     """A session to which these operations were done, whatever the checks would find."""
 
     def given(*operations, graph=None):
-        session = start(graph or street_graph(), backend="none", method={"check_tracks": False})
+        session = unchecked(graph or street_graph())
         with monkeypatch.context() as patch:
             patch.setattr(nodes, "operations_for", lambda *_: list(operations))
             session.apply(edits.Lock(claim="c1"))
@@ -147,9 +147,9 @@ def test_the_page_says_which_frames_were_checked_for_what(visit, given):
     )
 
 
-def test_a_spot_check_of_boxes_is_marked_and_gives_its_bound(visit, start):
+def test_a_spot_check_of_boxes_is_marked_and_gives_its_bound(visit, unchecked):
     car = street_graph()["entities"][2]
-    session = start({"entities": [car | {"boxes": car["boxes"][:2]}]}, backend="none")
+    session = unchecked({"entities": [car | {"boxes": car["boxes"][:2]}]})
     tab = visit(session, "memory")
     tab.press("p")
     tab.page.get_by_role("button", name="Spot-check boxes").click()

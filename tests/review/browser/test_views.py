@@ -54,7 +54,7 @@ def test_one_click_selects_everywhere_and_the_filter_holds_everywhere(visit, ses
         expect(tab(".claims .selected")).to_contain_text(key)
     tab.page.get_by_role("button", name="attribute", exact=True).click()
     expect(tab(".claims .row")).to_have_count(1)
-    expect(tab(".timeline .row")).to_have_count(1)
+    expect(tab('.timeline .row:not([data-id=""])')).to_have_count(1)
 
 
 def test_override_draw_merge_roll_back_and_export(visit, session):
