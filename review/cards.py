@@ -1,6 +1,6 @@
 """A claim with all that a person needs to judge it."""
 
-from ..memory.claims import Claim, Evidence, Status
+from ..memory.claims import SPOT_CHECK, Claim, Evidence, Status
 from ..memory.dependencies import dependants
 from ..memory.kinds import Kind, kind_of
 from ..memory.questions import Question, question_for, statement
@@ -58,7 +58,7 @@ def card_for(memory: Memory, claim: Claim) -> Card:
         evidence=tuple(evidence),
         dependants=dependants(memory, claim.id),
         informed=claim.locked or any(item.support is not None for item in evidence),
-        spot_check=claim.sampled,
+        spot_check=claim.sampled or (claim.status, claim.name) == ("escalated", SPOT_CHECK),
         corrects=corrected_through(memory, claim),
         followed_up=("no",) if (claim.type, claim.status) == ("label", "escalated") else (),
         harmless=tuple(o for o in question.options if _is_harmless(memory, claim, o)),

@@ -6,10 +6,11 @@ import { useKeys } from "../ui/keys";
 import { LongList } from "../ui/long_list";
 import { Badge } from "../ui/parts";
 import { classes, keysOf, STATUSES, statementOf, typeName } from "../ui/words";
-import type { Scene } from "./scene";
+import { ABOUT_FRAMES, type Scene } from "./scene";
 
 const ROW = 28;
-const USUAL_TYPES = ["exist", "label", "attr", "rel"];
+/** Always the same, since a chip that appeared could move the picture under a drag. */
+const TYPES = ["exist", "label", "attr", "rel", ABOUT_FRAMES];
 
 export function ClaimList({ scene }: { scene: Scene }) {
   const [{ claims }, all, selected] = [
@@ -61,11 +62,7 @@ export function ClaimList({ scene }: { scene: Scene }) {
 export function Filters({ scene }: { scene: Scene }) {
   const input = useRef<HTMLInputElement>(null);
   const { claims } = scene.graph.value;
-  const [byStatus, types] = useMemo(() => {
-    const rows = [...claims.values()];
-    const present = new Set([...USUAL_TYPES, ...rows.map(({ type }) => type)]);
-    return [Map.groupBy(rows, ({ status }) => status), [...present]];
-  }, [claims]);
+  const byStatus = useMemo(() => Map.groupBy(claims.values(), ({ status }) => status), [claims]);
   useKeys(() => [{ keys: ["/"], help: "Search", run: () => input.current?.select() }]);
 
   async function selectNamed() {
@@ -99,7 +96,7 @@ export function Filters({ scene }: { scene: Scene }) {
           />
         ))}
         <span class="muted">Only</span>
-        {types.map((type) => (
+        {TYPES.map((type) => (
           <Chip key={type} chosen={scene.types} value={type} label={typeName(type)} />
         ))}
       </div>

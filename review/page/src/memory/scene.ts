@@ -13,6 +13,8 @@ import { clamp } from "../ui/numbers";
 import { BoxStore } from "./box_store";
 import { type Entity, sceneGraph, updated } from "./scene_graph";
 
+/** In the filter, it stands for every kind of claim about some frames of a track. */
+export const ABOUT_FRAMES = "frames";
 const RETRY_MS = 2000;
 /** Frames beside the one shown whose boxes are fetched ahead: at rest, and in play. */
 const AHEAD = { rest: [0, 6, -6], play: [0, 16, 32] };
@@ -136,9 +138,9 @@ export class Scene {
     const [graph, found] = [this.graph.value, this.#found.value];
     const [statuses, types] = [this.statuses.value, this.types.value];
     const claims = [...graph.claims.values()].filter(
-      ({ id, status, type }) =>
+      ({ id, status, type, frames }) =>
         statuses.has(status) &&
-        (!types.size || types.has(type)) &&
+        (!types.size || types.has(frames ? ABOUT_FRAMES : type)) &&
         (!found || found.claims.has(id)),
     );
     const subjects = new Set(claims.flatMap((claim) => claim.subjects));
