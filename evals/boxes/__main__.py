@@ -45,7 +45,7 @@ def fit_weights(folders: list[Path], cache: Cache) -> None:
 def videos(
     folders: list[Path],
     cache: Cache,
-    rounds: int = 2,
+    rounds: int = 1,
     seed: int = 1,
     detector: bool = True,
     leave_out: Annotated[bool, typer.Option(help="Score each with a fit to the others.")] = True,
