@@ -40,11 +40,11 @@ def true_tracks() -> dict[str, Path]:
 def spoilt(video: File) -> tuple[Trial, list[str]]:
     """With each of its errors in words."""
     true = true_tracks()
-    second, stray = true["motorcycle"].since(112), true["cyclist"].since(118).before(123)
+    second, stray = true["m1"].since(112), true["cyclist"].since(118).before(123)
     edits = [
         SwapFrom("walker", "parked-bicycle", 200),
-        RemoveBoxes("light", 158, 164),
-        SplitFrom("light", 165),
+        RemoveBoxes("t1", 158, 164),
+        SplitFrom("t1", 165),
         AddTrack(second.label, second.frames, second.boxes - 3),
         SetBoxes("cyclist", stray.frames, stray.boxes - np.tile([150, 0], 2)),
         RemoveBoxes("his-bicycle", 120, 127),
@@ -54,11 +54,9 @@ def spoilt(video: File) -> tuple[Trial, list[str]]:
             "swap", ("walker", "parked-bicycle"), 200, 200
         ),
         "the traffic light is lost at frame 158, and comes back under a new id": Mixup(
-            "ids_in_turn", ("light",), 158, 165
+            "ids_in_turn", ("t1",), 158, 165
         ),
-        "the motorcycle has a second track from frame 112": Mixup(
-            "ids_at_once", ("motorcycle",), 112, 136
-        ),
+        "the motorcycle has a second track from frame 112": Mixup("ids_at_once", ("m1",), 112, 136),
         "the cyclist's box jumps aside on frames 118 to 122": Planted(
             "jump", "cyclist", 118, 122, tuple(range(118, 123))
         ),
