@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from impact_cycle import ImpactCycleError, Session, Settings
 from impact_cycle.graph_flow.models import use_models
@@ -24,6 +25,8 @@ os.environ.update(
 )
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# It would also draw from the literals of whichever modules are loaded, and so from run to run.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from ...memory.doubts import doubts_in
 from ...memory.geometry import Box
 from ...memory.record import Json
 from ...workspace import Settings, Workspace
@@ -59,7 +60,7 @@ def verify(
     session = Workspace(tempfile.mkdtemp(dir=folder)).create(video, graph=path, settings=chosen)
     status, memory = session.run(), session.memory
     return {
-        "claims": len(memory.claims),
+        "claims": len(memory.claims) - len(doubts_in(memory)),
         "asked_in_round_two": sum(
             any(item.round == 2 for item in memory.evidence_for(key)) for key in memory.claims
         ),
