@@ -109,8 +109,8 @@ def held(memory, format):
 def assert_holds_the_same(back, memory, format):
     """Boxes that were filled in may be rounded otherwise."""
     (entities, relations), (wanted, wanted_relations) = held(back, format), held(memory, format)
-    filled = memory.original is not None and memory.original.filled
-    slack = 0.06 if sampling_of(memory).step > 1 or format == "cvat" else 0.0011 * filled
+    tie = 0.0011 if format == "label-studio" else 0
+    slack = 0.06 if sampling_of(memory).step > 1 or format == "cvat" else tie
     assert relations == wanted_relations
     assert entities == [
         (key, label, [pytest.approx(box, abs=slack) for box in boxes], attributes)
