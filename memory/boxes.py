@@ -139,7 +139,10 @@ class Boxes(Sequence[FrameBox]):
     def __getitem__(self, at: slice) -> "Boxes": ...
     def __getitem__(self, at: int | slice) -> "FrameBox | Boxes":
         if isinstance(at, slice):
-            return Boxes.of_rows(self.rows[at], self._blobs)
+            places = range(len(self))[at]
+            if places and places.step == 1:
+                return self.between(self[places[0]].frame, self[places[-1]].frame)
+            return Boxes.of_rows(self.rows[at] if places else [], self._blobs)
         at = range(len(self))[at]
         run = bisect_right(self._offsets, at) - 1
         return _frame_box(self._rows_of(self._runs[run])[at - self._offsets[run]].tolist())

@@ -47,6 +47,7 @@ def test_a_stored_track_answers_as_a_graph_files_does(table, frame):
     stored = StoredTrack("a", None, through_the_store(table, Blobs()), False)
     plain = Track(id="a", boxes=[{"frame": frame, "box": box} for frame, box in table.items()])
     assert (stored.extent, stored.boxes[-1]) == (plain.extent, plain.boxes[-1])
+    assert stored.boxes[frame % 7 : frame % 50] == plain.boxes[frame % 7 : frame % 50]
     assert stored.box_at(frame) == plain.box_at(frame)
     assert stored.box_near(frame) == plain.box_near(frame)
 
