@@ -56,7 +56,7 @@ class TurnTakingGraph(CompiledStateGraph[State, Settings, Input, State]):
         super().__init__(**parts)
         self.sessions = sessions
 
-    def stream(  # type: ignore[override]
+    def stream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> Iterator[Any]:
         if (thread := self._thread(config, caller := threading.current_thread())) is None:
@@ -66,7 +66,7 @@ class TurnTakingGraph(CompiledStateGraph[State, Settings, Input, State]):
         with self.sessions.exclusive(thread), _running(thread, caller):
             yield from super().stream(self._entry(input, edit, thread), config, **options)
 
-    async def astream(  # type: ignore[override]
+    async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
         if (thread := self._thread(config, caller := asyncio.current_task())) is None:

@@ -46,7 +46,7 @@ class Past:
         while self._unread and entries[self._unread - 1]["revision"] > revision:
             self._unread -= 1
             self._take_back(entries[self._unread])
-        tables = {
+        tables: Json = {
             t: _RowsAt(stored[t], self._versions[t], revision) for t in TABLES if t != "header"
         }
         index = Index(self._memory.blobs, self._catalogue, header=self._memory.index.header)

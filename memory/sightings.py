@@ -1,7 +1,6 @@
 """The frames on which a claim can be looked at."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -31,7 +30,9 @@ def sightings(memory: Memory, claim: Claim, most: int | None = None) -> list[Sig
         frames = sorted(keyframes or [middle], key=lambda frame: abs(frame - middle))
         return [Sighting(frame, ()) for frame in frames[:most]]
     parts = [track.boxes_between(start, end) for track in tracks]
-    shared = reduce(np.intersect1d, (p.frames for p in parts), footage.samples_between(start, end))
+    shared = np.array(footage.samples_between(start, end), np.int64)
+    for part in parts:
+        shared = np.intersect1d(shared, part.frames)
     if not len(shared):
         inside = np.concatenate([part.frames for part in parts])
         frame = footage.nearest_sample(int(inside[len(inside) // 2])) if len(inside) else middle

@@ -10,7 +10,14 @@ from pathlib import Path as File
 
 import numpy as np
 
-from ...agents.evidence.tracks.findings import AddTrack, RemoveBoxes, SetBoxes, SplitFrom, SwapFrom
+from ...agents.evidence.tracks.findings import (
+    AddTrack,
+    Edit,
+    RemoveBoxes,
+    SetBoxes,
+    SplitFrom,
+    SwapFrom,
+)
 from ...agents.evidence.tracks.paths import Path
 from ...formats import graph_file
 from ...formats.files import write_whole
@@ -41,7 +48,7 @@ def spoilt(video: File) -> tuple[Trial, list[str]]:
     """With each of its errors in words."""
     true = true_tracks()
     second, stray = true["m1"].since(112), true["cyclist"].since(118).before(123)
-    edits = [
+    edits: list[Edit] = [
         SwapFrom("walker", "parked-bicycle", 200),
         RemoveBoxes("t1", 158, 164),
         SplitFrom("t1", 165),

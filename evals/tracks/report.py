@@ -12,7 +12,7 @@ from .metrics import Scores
 from .supervising import Outcome
 from .trials import KINDS, Group
 
-Table = list[Sequence[str]]
+Table = Sequence[Sequence[str]]
 """The first row is the heading."""
 
 

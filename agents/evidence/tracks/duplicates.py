@@ -43,8 +43,8 @@ class Duplicates:
         }
 
     def _side_by_side(self, a: int, b: int) -> Ints:
-        frames = (self._table.path_of(row).frames for row in (a, b))
-        _, in_a, in_b = np.intersect1d(*frames, assume_unique=True, return_indices=True)
+        of_a, of_b = (self._table.path_of(row).frames for row in (a, b))
+        _, in_a, in_b = np.intersect1d(of_a, of_b, assume_unique=True, return_indices=True)
         return np.stack([a + in_a, b + in_b])
 
     def findings(self, weights: Weights) -> Iterator[Finding]:

@@ -55,7 +55,7 @@ class Sides:
         self.place, self.velocity = _line(seconds, table.centre[self._near], recent)
         self.look, self.reliable = known.looks.mean(self._near, self._clear)
         outward = -way * self.velocity / self.size * table.outward[rows]
-        self.at_edge = (outward > LEAVING_SPEED).any(axis=1)
+        self.at_edge = np.asarray((outward > LEAVING_SPEED).any(axis=1))
         """Whether the object goes out of the picture here, or comes into it."""
 
     def clearest(self) -> Ints:

@@ -24,7 +24,7 @@ def colours_of(video: Video, paths: Sequence[Path], start: int, end: int) -> Vec
     keys = {f: digest("colours", footage.fingerprint or str(video.copy.path), f) for f in wanted}
     known = {frame: video.cache.read(key, _unpacked) or {} for frame, key in keys.items()}
     new = sorted(frame for frame, boxes in wanted.items() if boxes - known[frame].keys())
-    packed = {}
+    packed: dict[str, bytes] = {}
     for frame, picture in video.copy.scan(new):
         video.progress("Comparing the tracks' colours", len(packed), len(new))
         rows = [(box, colours(picture, box)) for box in wanted[frame]]
