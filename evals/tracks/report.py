@@ -12,7 +12,7 @@ from .metrics import Scores
 from .supervising import Outcome
 from .trials import KINDS, Group
 
-Table = Sequence[Sequence[str]]
+Table = list[Sequence[str]]
 """The first row is the heading."""
 
 
@@ -53,7 +53,8 @@ class Results(Record):
         return rows + [("mean", "", "", "", "", *means)] * bool(shares)
 
     def _left_out(self) -> Table:
-        return [("tracks that a file lacks", "track", "place in the queue")] + [
+        heading: Table = [("tracks that a file lacks", "track", "place in the queue")]
+        return heading + [
             (found.name, track, f"{place} of {found.queued}" if place else "not suggested")
             for found in self.of("given")
             for track, place in found.left_out.items()
@@ -87,7 +88,8 @@ class Results(Record):
             for q in found.asked
             if q.changed_tracks
         )
-        return [("questions on", "kind", "asked", "led to a change")] + [
+        heading: Table = [("questions on", "kind", "asked", "led to a change")]
+        return heading + [
             (*key, str(count), str(useful[key])) for key, count in sorted(asked.items())
         ]
 

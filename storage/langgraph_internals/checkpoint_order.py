@@ -15,7 +15,7 @@ from ..database import StoreError
 def order_after(read: CheckpointTuple | None) -> CheckpointTuple | None:
     if read:
         time = ids.UUID(read.checkpoint["id"]).time
-        ids._last_v6_timestamp = max(time, ids._last_v6_timestamp or 0)
+        ids._last_v6_timestamp = max(time, ids._last_v6_timestamp or 0)  # type: ignore[assignment]
     return read
 
 

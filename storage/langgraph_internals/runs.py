@@ -8,7 +8,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.config import get_config
 from langgraph.pregel import Pregel
-from langgraph.utils.config import ensure_config
+from langgraph.utils.config import ensure_config  # type: ignore[attr-defined]
 
 INTERRUPT = "__interrupt__"
 INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
