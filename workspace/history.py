@@ -17,7 +17,7 @@ VERBS = {
     "initialise": "found",
     "evidence": "examined",
     "propose": "proposed",
-    "propose_claim": "raised the doubt",
+    "propose_claim": "proposed",
     "withdraw": "withdrew",
     "accept": "accepted",
     "reject": "rejected",
@@ -129,7 +129,12 @@ def _step(quotes: Quotes, entries: list[Entry], claim: str | None) -> Step:
     entries = sorted(entries, key=lambda e: e is not first if by_person else _keeps_graph(e))
     lines = tuple(islice((n for e in entries for n in _lines(quotes, e, claim)), MOST_LINES))
     summary = lines[0].text if lines else first["operation"]
-    if len(lines) > 1 and (not by_person or first["operation"] in ("schedule", "escalate")):
+    counts = +counts  # The beginning and the end of a sweep touch no claim.
+    if (
+        counts
+        and len(lines) > 1
+        and (not by_person or first["operation"] in ("schedule", "escalate"))
+    ):
         most, *others = (f"{VERBS.get(kind, kind)} {n}" for kind, n in counts.most_common())
         summary = ", ".join([f"{most} claim{'s' * (max(counts.values()) > 1)}", *others])
     return Step(

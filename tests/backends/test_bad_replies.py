@@ -23,6 +23,11 @@ def each_box(change):
     return each_row(lambda row: {"box_2d": change(np.array(row["box_2d"])).tolist()})
 
 
+def warnings_in(status):
+    """Besides the one that every hosted model gets."""
+    return [text for text in status["warnings"] if not text.startswith("no weights were fitted")]
+
+
 def is_search(call):
     return "labels" in call.asked
 
@@ -70,14 +75,14 @@ def test_nothing_but_bad_replies_stops_the_run_early(cli, run, provider, fault, 
     # Each verifier's one request, and two controls.
     assert len(provider.calls) <= 9
     assert_fails_then_resumes(cli, provider, result, cause)
-    assert Session(result.json()["session"]).status().warnings == ()
+    assert warnings_in(Session(result.json()["session"]).status().to_json()) == []
 
 
 @pytest.mark.parametrize(("finish", "cause"), [("refuse", "refused"), ("cut", "cut off")])
 def test_the_probes_of_one_bad_reply_are_asked_again_with_a_warning(run, provider, finish, cause):
     provider.fail(Fault(finish=finish))
     assert_answered(result := run(*ONE_VERIFIER))
-    (warning,) = result.json()["warnings"]
+    (warning,) = warnings_in(result.json())
     assert "asked again" in warning and cause in warning
 
 
@@ -134,7 +139,7 @@ def test_one_blocked_keyframe_is_named_and_the_run_goes_on(build, provider, back
     status = build("--backend", backend)
     last = Session(status["session"]).memory.footage.keyframes[-1]
     assert status["state"] in ("done", "waiting")
-    assert any(f"no objects were proposed on frame {last}," in w for w in status["warnings"])
+    assert any(f"no objects were proposed on frame {last}," in w for w in warnings_in(status))
     assert_street_is_found(status)
 
 
@@ -148,7 +153,7 @@ def test_one_blocked_keyframe_does_not_stop_the_check_of_a_given_graph(run, prov
 def test_a_blocked_keyframe_alone_in_its_window_is_told_from_a_broken_model(build, provider):
     provider.fail(Fault(finish="block"), times=999, when=shows_last_keyframe)
     status = build("--set", "method.window_seconds=0.5")
-    assert status["state"] in ("done", "waiting") and status["warnings"]
+    assert status["state"] in ("done", "waiting") and warnings_in(status)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +182,7 @@ def test_one_bad_box_costs_no_good_one_and_is_not_cached(build, provider):
     stray = {"label": "dog", "box_2d": [1500, 1500, 1900, 1900], "confidence": 0.9}
     provider.fail(Fault(rows=lambda rows: [*rows, stray]), times=999, when=is_search)
     assert_street_is_found(status := build())
-    assert "objects may be missing" in status["warnings"][0]
+    assert "objects may be missing" in warnings_in(status)[0]
     provider.fault = lambda call: None
     assert build()["warnings"] == []
 
