@@ -27,3 +27,8 @@ def assert_fails_then_resumes(cli, provider, result, *causes):
     assert all(cause in status["error"] and cause in result.err for cause in causes), result.err
     provider.fault = lambda call: None
     assert_corrected(cli("resume", status["session"], "--json"))
+
+
+def warnings_in(status):
+    """Besides the one that every hosted model gets."""
+    return [text for text in status["warnings"] if not text.startswith("no weights were fitted")]

@@ -8,7 +8,7 @@ import pytest
 
 from impact_cycle import Session
 from impact_cycle.memory.geometry import iou
-from tests.backends.hosted_runs import assert_answered, assert_fails_then_resumes
+from tests.backends.hosted_runs import assert_answered, assert_fails_then_resumes, warnings_in
 from tests.support import scripted
 from tests.support.loopback import Fault
 
@@ -21,11 +21,6 @@ def each_row(change):
 
 def each_box(change):
     return each_row(lambda row: {"box_2d": change(np.array(row["box_2d"])).tolist()})
-
-
-def warnings_in(status):
-    """Besides the one that every hosted model gets."""
-    return [text for text in status["warnings"] if not text.startswith("no weights were fitted")]
 
 
 def is_search(call):
@@ -184,7 +179,7 @@ def test_one_bad_box_costs_no_good_one_and_is_not_cached(build, provider):
     assert_street_is_found(status := build())
     assert "objects may be missing" in warnings_in(status)[0]
     provider.fault = lambda call: None
-    assert build()["warnings"] == []
+    assert warnings_in(build()) == []
 
 
 def test_an_empty_scene_is_no_failure(build, provider):

@@ -10,7 +10,7 @@ from impact_cycle.backends.hosted.endpoint import Endpoint
 from impact_cycle.backends.hosted.vision import HostedVisionModel
 from impact_cycle.backends.protocols import Probe
 from impact_cycle.video.pictures import View
-from tests.backends.hosted_runs import assert_corrected, assert_fails_then_resumes
+from tests.backends.hosted_runs import assert_corrected, assert_fails_then_resumes, warnings_in
 from tests.support import scripted
 from tests.support.loopback import Fault
 
@@ -141,7 +141,7 @@ def error_in_a_200(code, in_choice=False):
 def test_a_passing_error_in_a_200_is_tried_again(run, provider, fault):
     provider.fail(fault, times=2)
     assert_corrected(result := run())
-    assert result.json()["warnings"] == []
+    assert warnings_in(result.json()) == []
 
 
 @only_openai
