@@ -24,6 +24,9 @@ from .model_warnings import unfindable_labels, unfitted_models
 from .models import check_usable
 from .settings import Settings
 
+MOST_BOXES_SWEPT = 100_000
+"""Checking more takes minutes and much room, so it waits until the user asks for it."""
+
 
 def open_session(
     video: Path,
@@ -67,7 +70,7 @@ def open_session(
     footage = _with_keyframes(footage, tuple(sorted(given)), settings)
     unlisted = strangers(graph, ontology)
     job.warn("these are not in the ontology, and each use is a question", unlisted.values())
-    whole = Sweep(start=0, end=footage.frames - 1)
+    sweeps = _first_sweep(graph, job, settings)
     return [
         Open(
             footage=footage.model_copy(update={"sampling": job.sampling}),
@@ -85,7 +88,7 @@ def open_session(
             unseen=tuple(past_the_end(graph, footage)),
             strangers=tuple(unlisted),
         ),
-        *([ScheduleSweep(sweep=whole)] if settings.method.check_tracks else []),
+        *sweeps,
     ]
 
 
@@ -93,6 +96,18 @@ def _keyframes_only(footage: Footage) -> Sampling:
     """The constructor looks at keyframes, and follows nothing across a cut."""
     cuts = (b.start for a, b in pairwise(footage.segments) if a.shot != b.shot)
     return Sampling.on([*footage.keyframes, *(cut + side for cut in cuts for side in (-1, 0))])
+
+
+def _first_sweep(graph: SceneGraph, job: Incoming, settings: Settings) -> list[ScheduleSweep]:
+    if not settings.method.check_tracks:
+        return []
+    if sum(len(entity.boxes) for entity in graph.entities) > MOST_BOXES_SWEPT:
+        job.warnings.append(
+            f"tracks of over {MOST_BOXES_SWEPT:,} boxes are checked through time only when you "
+            "run `verify`"
+        )
+        return []
+    return [ScheduleSweep(sweep=Sweep(start=0, end=job.footage.frames - 1))]
 
 
 def _read(annotations: Annotations, path: Path, footage: Footage) -> tuple[SceneGraph, Incoming]:

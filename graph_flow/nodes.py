@@ -33,8 +33,8 @@ from .state import State, memory_of
 NOT_A_WRITE: State = {"memory": {"sent": "a node was given a state of the sender's making"}}
 """Unsealed, so that the reducer refuses it and logs that."""
 
-KEPT_LOOKS = 40_000
-"""Frames: two hours of video."""
+KEPT_LOOKS = 3000
+"""Frames: ten minutes of video, at over a kilobyte a box."""
 
 open_copy = lru_cache(maxsize=2)(WorkingCopy)
 """The agents of a session look at the same frames, one after another."""

@@ -127,6 +127,9 @@ def main(run: RunCommand, scale: float = 1) -> None:
     with scratch_folder() as folder:
         small, large = (imported(folder, TRACKS, n, n) for n in (frames // 10, frames))
         print(f"{TRACKS * frames:,} boxes against {TRACKS * frames // 10:,}; medians of {TURNS}")
+        # It is too large to have its tracks checked unasked, and both sides must be alike.
+        if not (session := only_session(large)).memory.coverage():
+            session.apply(edits.Verify())
         compare_commands(run, small, large, targets)
         targets.at_most("growth by those edits", growth_under_quick_edits(large), 2, " MB")
         size = store_megabytes(imported(folder, MANY_TRACKS, length, frames))

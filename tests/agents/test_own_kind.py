@@ -11,24 +11,24 @@ from impact_cycle.memory.operations import AddAttribute, ProposeClaim
 from tests.support.scripted import street_graph
 
 
-class Parked(SightedKind):
-    name = "parked"
+class Halted(SightedKind):
+    name = "halted"
 
     def wording(self, memory, claim, nouns):
-        return nouns[0], "parked"
+        return nouns[0], "halted"
 
 
-class ParkedCheck(Check):
+class HaltedCheck(Check):
     def propose(self, role, memory, kit):
         cars = [track for key, track in memory.entities.items() if key == "my car"]
         proposals = [
             ProposeClaim(
-                kind="parked",
+                kind="halted",
                 start=car.boxes[0].frame,
                 end=car.boxes[-1].frame,
                 sightings=[Sighted(entity=car.id, frame=car.boxes[0].frame, box=car.boxes[0].box)],
                 repairs={
-                    "yes": [AddAttribute(entity=car.id, name="state", value="parked", new=True)]
+                    "yes": [AddAttribute(entity=car.id, name="state", value="halted", new=True)]
                 },
             )
             for car in cars
@@ -36,29 +36,29 @@ class ParkedCheck(Check):
         return [p for p in proposals if role == "local_grounding" and p.claim not in memory.claims]
 
     def inquiry(self, memory, claim, views):
-        probe = Probe(views, "Is this car {}?", ("parked",), "each")
-        return Inquiry(claim, probe, {"parked": claim.value})
+        probe = Probe(views, "Is this car {}?", ("halted",), "each")
+        return Inquiry(claim, probe, {"halted": claim.value})
 
 
-register_kind(Parked(), ParkedCheck())
+register_kind(Halted(), HaltedCheck())
 GRAPH = {"entities": [street_graph()["entities"][2] | {"id": "my car"}]}
 
 
 def test_it_is_proposed_put_to_the_model_asked_and_repaired(world, start):
-    world.model.before_call = lambda p: "parked" in p.options and Answer(scores={"parked": 0.9})
+    world.model.before_call = lambda p: "halted" in p.options and Answer(scores={"halted": 0.9})
     session = start(GRAPH)
     (question,) = session.questions()
-    assert (question.kind, question.text[:27]) == ("parked", "Is the car my car parked at")
+    assert (question.kind, question.text[:27]) == ("halted", "Is the car my car halted at")
     assert session.memory.evidence_for(question.claim)[0].support == 0.9
     assert session.answer(question.id, "yes").state != "failed"
-    assert ("state", "parked") in {
+    assert ("state", "halted") in {
         (a.name, a.value) for a in session.graph().entities[0].attributes
     }
 
 
 def test_one_outside_the_probe_budget_is_left_unverified(world, start):
     session = start(GRAPH, method={"local_probes": 0, "temporal_probes": 0})
-    assert [c.status for c in session.memory.claims.values() if c.type == "parked"] == [
+    assert [c.status for c in session.memory.claims.values() if c.type == "halted"] == [
         "unverified"
     ]
 

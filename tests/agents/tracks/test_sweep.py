@@ -7,8 +7,10 @@ from impact_cycle.agents.evidence.tracks import check
 from impact_cycle.agents.evidence.tracks.findings import SplitFrom
 from impact_cycle.evals.tracks.editing import edited, graph_of, paths_of
 from impact_cycle.evals.tracks.metrics import scores
+from impact_cycle.graph_flow import first_write
 from impact_cycle.memory.scene import SceneGraph
 from impact_cycle.workspace import forecast
+from tests.support.scripted import street_graph
 
 from .test_identity import ERRORS
 from .walkers import FRAMES, truth, walker
@@ -99,3 +101,10 @@ def test_the_dry_run_counts_the_detectors_glances(walkers_video, tmp_path):
         for wanted in (True, False)
     )
     assert on.local_calls - off.local_calls == 20 - len(off.keyframes)
+
+
+def test_very_many_boxes_wait_for_verify_and_a_warning_says_so(start, monkeypatch):
+    monkeypatch.setattr(first_write, "MOST_BOXES_SWEPT", 149)
+    session = start(street_graph(), backend="none")
+    assert not session.status().coverage and "`verify`" in session.status().warnings[0]
+    assert session.apply(edits.Verify()).coverage
