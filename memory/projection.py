@@ -34,12 +34,14 @@ def scene_graph(memory: Memory) -> SceneGraph:
     rejected = Rejected(
         entities=tuple(_entity(memory, key) for key in gone), relations=tuple(refused)
     )
+    # Doubts come and go, so their place in the table would differ after an undo.
+    claims = sorted(memory.claims.values(), key=lambda claim: claim.id if claim.sightings else "")
     return SceneGraph(
         video=VideoSize(width=footage.width, height=footage.height, frames=footage.frames),
         keyframes=tuple(Keyframe(frame=f, time=footage.time_of(f)) for f in footage.keyframes),
         entities=tuple(entities.values()),
         relations=tuple(relations),
-        claims=tuple(_summary(memory, claim) for claim in memory.claims.values()),
+        claims=tuple(_summary(memory, claim) for claim in claims),
         rejected=rejected if gone or refused else None,
     )
 

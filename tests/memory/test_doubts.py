@@ -126,3 +126,10 @@ def test_a_range_is_removed_filled_trimmed_and_set():
 def test_a_range_edit_that_cannot_be_made_says_why(edit, cause):
     with pytest.raises(InputError, match=cause):
         edited(pair(), edit)
+
+
+def test_undo_gives_the_same_graph_also_where_the_edit_withdrew_a_doubt(asked):
+    seen = {"entity": "x", "frame": 0, "box": (0, 0, 9, 9)}
+    memory = after(asked, ROLE, ops.ProposeClaim(kind="box", start=0, end=0, sightings=[seen]))
+    undone = edited(memory, edits.Trim(entity="b", start=15, end=49), edits.Undo())
+    assert scene_graph(undone) == scene_graph(memory)
