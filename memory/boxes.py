@@ -2,10 +2,13 @@
 
 They are cut into runs, one for each block of frames. The state lists a track's runs, and a dense
 run only by its digest. So reading or changing some frames costs only their runs.
+
+A mask belongs to a box, and a run's masks are a second blob. So they go wherever their boxes go.
 """
 
+import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -15,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .blobs import Blobs
+from .masks import Mask
 from .record import Json
 from .scene import FrameBox, Placed
 
@@ -27,6 +31,8 @@ NO_END = 2**62
 Rows = NDArray[np.float64]
 """One for each box: frame, x1, y1, x2, y2."""
 StoredRun = list[Any]
+Masks = Mapping[int, Mask]
+"""By frame."""
 
 
 class _Run(NamedTuple):
@@ -35,31 +41,51 @@ class _Run(NamedTuple):
     size: int
     content: str | list[list[float]] | Rows
     """A digest, or its rows."""
+    masks: str | Masks | None = None
+    """A digest, or the masks."""
 
 
-def _runs_of(rows: Rows) -> list[_Run]:
+def without_masks(row: Json) -> Json:
+    """An entity's row as far as any claim is concerned."""
+    return row | {"runs": [run[:4] for run in row["runs"]]}
+
+
+def _runs_of(rows: Rows, masks: Masks | None = None) -> list[_Run]:
+    """A mask on a frame without a box is left out."""
     parts = np.split(rows, np.flatnonzero(np.diff(rows[:, 0] // BLOCK)) + 1) if len(rows) else []
-    return [_Run(int(part[0, 0]), int(part[-1, 0]), len(part), part) for part in parts]
+    return [
+        _Run(int(part[0, 0]), int(part[-1, 0]), len(part), part, masks and _on(part, masks))
+        for part in parts
+    ]
+
+
+def _on(rows: Rows, masks: Masks) -> Masks:
+    return {frame: masks[frame] for frame in rows[:, 0].astype(int).tolist() if frame in masks}
 
 
 class Boxes(Sequence[FrameBox]):
-    """In the order of their frames, one a frame. Nothing is loaded until it is asked for."""
+    """In the order of their frames, one a frame. Nothing is loaded until it is asked for.
+
+    Its items are bare boxes: `masks` and `with_masks` give the rest.
+    """
 
     def __init__(self, runs: Iterable[Sequence[Any]], blobs: Blobs) -> None:
         self._runs, self._blobs = [_Run(*run) for run in runs], blobs
 
     @classmethod
     def of(cls, boxes: Iterable[FrameBox], blobs: Blobs) -> Self:
-        return cls.of_rows([(seen.frame, *seen.box) for seen in boxes], blobs)
+        boxes = list(boxes)
+        masks = {seen.frame: seen.mask for seen in boxes if seen.mask}
+        return cls.of_rows([(seen.frame, *seen.box) for seen in boxes], blobs, masks)
 
     @classmethod
-    def of_rows(cls, rows: ArrayLike, blobs: Blobs) -> Self:
+    def of_rows(cls, rows: ArrayLike, blobs: Blobs, masks: Masks | None = None) -> Self:
         """Of two rows for one frame, the first counts."""
         table = np.asarray(rows, dtype=np.float64).reshape(-1, 5)
-        return cls(_runs_of(table[np.unique(table[:, 0], return_index=True)[1]]), blobs)
+        return cls(_runs_of(table[np.unique(table[:, 0], return_index=True)[1]], masks), blobs)
 
     def stored(self) -> list[StoredRun]:
-        return [[*run[:3], self._stored_content(run)] for run in self._runs]
+        return [[*r[:3], self._stored_content(r), *self._stored_masks(r)] for r in self._runs]
 
     def _stored_content(self, run: _Run) -> object:
         if not isinstance(run.content, np.ndarray):
@@ -68,6 +94,47 @@ class Boxes(Sequence[FrameBox]):
             return run.content.tolist()
         # Column by column, which packs better.
         return self._blobs.put(run.content.astype("<f8").tobytes(order="F"))
+
+    def _stored_masks(self, run: _Run) -> list[str]:
+        if not run.masks or isinstance(run.masks, str):
+            return [run.masks] if run.masks else []
+        listed = [[frame, *mask.size, mask.counts] for frame, mask in run.masks.items()]
+        return [self._blobs.put(json.dumps(listed).encode())]
+
+    def _masks_of(self, run: _Run) -> Masks:
+        if not isinstance(run.masks, str):
+            return run.masks or {}
+        return {
+            frame: Mask.model_construct(size=(height, width), counts=counts)
+            for frame, height, width, counts in json.loads(self._blobs.get(run.masks))
+        }
+
+    @property
+    def has_masks(self) -> bool:
+        return any(run.masks for run in self._runs)
+
+    @cached_property
+    def masks(self) -> Masks:
+        self._blobs.load(run.masks for run in self._runs if isinstance(run.masks, str))
+        return {frame: mask for run in self._runs for frame, mask in self._masks_of(run).items()}
+
+    def with_masks(self) -> Iterator[FrameBox]:
+        masks = self.masks
+        return (_frame_box(row, masks.get(int(row[0]))) for row in self.rows.tolist())
+
+    def masked(self, masks: Mapping[int, Mask | None]) -> "Boxes":
+        """The same boxes, with these masks on these frames. None takes one away."""
+        blocks, runs = {frame // BLOCK for frame in masks}, list(self._runs)
+        for at, run in enumerate(runs):
+            if run.first // BLOCK in blocks:
+                wanted = {f: mask for f, mask in {**self._masks_of(run), **masks}.items() if mask}
+                runs[at] = run._replace(masks=_on(self._rows_of(run), wanted))
+        return Boxes(runs, self._blobs)
+
+    def masks_lost_in(self, later: "Boxes", start: int, end: int) -> dict[str, int]:
+        """For the log: how many of the masks on these frames are gone, if any."""
+        lost = self.between(start, end).masks.keys() - later.between(start, end).masks.keys()
+        return {"masks_lost": len(lost)} if lost else {}
 
     def _rows_of(self, run: _Run) -> Rows:
         if isinstance(run.content, str):
@@ -111,19 +178,27 @@ class Boxes(Sequence[FrameBox]):
                 runs.append(run)
             else:
                 rows = self._rows_of(run)
-                runs += _runs_of(rows[(start <= rows[:, 0]) & (rows[:, 0] <= end)])
+                inside = (start <= rows[:, 0]) & (rows[:, 0] <= end)
+                runs += _runs_of(rows[inside], self._masks_of(run))
         return Boxes(runs, self._blobs)
 
     def without(self, start: int, end: int = NO_END) -> "Boxes":
         return self.between(0, start - 1).over(self.between(end + 1))
 
     def over(self, other: "Boxes") -> "Boxes":
-        """Both together. Where both have a box on a frame, this one's stays."""
+        """Both together. Where both have a box on a frame, this one's stays.
+
+        If it has no mask it takes the other's, unless that no longer fits.
+        """
         by_block = {run.first // BLOCK: run for run in other._runs}
         for run in self._runs:
             if under := by_block.get(block := run.first // BLOCK):
-                both = np.concatenate([self._rows_of(run), other._rows_of(under)])
-                (run,) = Boxes.of_rows(both, self._blobs)._runs
+                rows, below = self._rows_of(run), other._rows_of(under)
+                masks = {
+                    **_still_fitting(other._masks_of(under), below, rows),
+                    **self._masks_of(run),
+                }
+                (run,) = Boxes.of_rows(np.concatenate([rows, below]), self._blobs, masks)._runs
             by_block[block] = run
         return Boxes((by_block[block] for block in sorted(by_block)), self._blobs)
 
@@ -142,7 +217,7 @@ class Boxes(Sequence[FrameBox]):
             places = range(len(self))[at]
             if places and places.step == 1:
                 return self.between(self[places[0]].frame, self[places[-1]].frame)
-            return Boxes.of_rows(self.rows[at] if places else [], self._blobs)
+            return Boxes.of_rows(self.rows[at] if places else [], self._blobs, self.masks)
         at = range(len(self))[at]
         run = bisect_right(self._offsets, at) - 1
         return _frame_box(self._rows_of(self._runs[run])[at - self._offsets[run]].tolist())
@@ -151,9 +226,17 @@ class Boxes(Sequence[FrameBox]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
 
-def _frame_box(row: list[float]) -> FrameBox:
+def _still_fitting(masks: Masks, old: Rows, new: Rows) -> Masks:
+    if not masks:
+        return masks
+    before, after = ({int(f): (a, b, c, d) for f, a, b, c, d in r.tolist()} for r in (old, new))
+    moved = {frame: box for frame, box in after.items() if box != before.get(frame)}
+    return {f: mask for f, mask in masks.items() if f not in moved or mask.fits(moved[f])}
+
+
+def _frame_box(row: list[float], mask: Mask | None = None) -> FrameBox:
     frame, x1, y1, x2, y2 = row
-    return FrameBox(frame=int(frame), box=(x1, y1, x2, y2))
+    return FrameBox(frame=int(frame), box=(x1, y1, x2, y2), mask=mask)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import networkx as nx
 
+from .boxes import without_masks
 from .claims import Claim
 from .kinds import kind_of
 from .record import Json
@@ -55,9 +56,10 @@ def changed_claims(before: Memory, after: Memory) -> list[str]:
             changed.append(key)
     for key, _, _ in _changed_rows(before, after, "relations"):
         changed.append(after.claim_of("rel", key).id)
-    for key, _, _ in _changed_rows(before, after, "entities"):
+    for key, old, new in _changed_rows(before, after, "entities"):
         # All evidence about an entity was gathered inside its boxes.
-        changed += [after.claim_of("exist", key).id, after.claim_of("label", key).id]
+        if old is None or without_masks(old) != without_masks(new):
+            changed += [after.claim_of("exist", key).id, after.claim_of("label", key).id]
     return list(dict.fromkeys(changed))
 
 

@@ -58,7 +58,7 @@ def _entity(memory: Memory, key: str) -> Entity:
         id=key,
         score=track.score,
         # Those of a merged entity are another's now.
-        boxes=() if memory.merged_into(key) else tuple(track.boxes),
+        boxes=() if memory.merged_into(key) else tuple(track.boxes.with_masks()),
         label=memory.label_of(key),
         attributes=tuple(
             Attribute(name=claim.name or "", value=claim.value)

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, field_validator, model_v
 
 from .claims import Sighted, Status, is_empty
 from .geometry import Box, rounded
+from .masks import Mask
 from .ontology import Name
 from .record import Record
 
@@ -22,6 +23,7 @@ class _Part(Record):
 class FrameBox(_Part):
     frame: NonNegativeInt
     box: Box
+    mask: Mask | None = Field(None, exclude_if=is_empty)
 
     @field_validator("box")
     @classmethod
@@ -176,9 +178,9 @@ class SceneGraph(_Part):
     def at(self, frame: int) -> "SceneGraph":
         """The slice G_t of Eq. 2: what has a box on this frame, and the relations among it."""
         entities = {
-            entity.id: entity.model_copy(update={"boxes": (FrameBox(frame=frame, box=box),)})
+            entity.id: entity.model_copy(update={"boxes": tuple(there)})
             for entity in self.entities
-            if (box := entity.box_at(frame))
+            if (there := entity.boxes_between(frame, frame))
         }
         relations = tuple(
             relation

@@ -35,6 +35,7 @@ RANGE_EDITS = {
     "set_boxes": "set the boxes of {entity} on {frames}",
     "remove_boxes": "removed the boxes of {entity} from {frames}",
     "trim": "trimmed {entity} to {frames}",
+    "remove_masks": "removed the masks of {entity} from {frames}",
     "fill": "filled the gaps of {entity} on {frames}",
 }
 
@@ -165,7 +166,8 @@ def _lines(quotes: Quotes, entry: Entry, only: str | None) -> Iterator[Line]:
     operation, told = _kind(entry), set()
     if headline := _headline(quotes, entry):
         about = next((e["claim"] for e in entry["effects"] if "claim" in e), None)
-        yield Line(claim=about, operation=operation, text=headline, reason=entry["reason"])
+        text = headline + _masks_lost(entry)
+        yield Line(claim=about, operation=operation, text=text, reason=entry["reason"])
         return
     for effect in entry["effects"]:
         key = effect.get("claim")
@@ -177,6 +179,14 @@ def _lines(quotes: Quotes, entry: Entry, only: str | None) -> Iterator[Line]:
             text = f"corrected to {_said(quotes, entry, effect)} (was {effect['before']})"
         reason = effect.get("reason") or entry["reason"]
         yield Line(claim=key, operation=operation, text=text, reason=reason)
+
+
+def _masks_lost(entry: Entry) -> str:
+    after = entry["effects"][0].get("after") if entry["effects"] else None
+    lost = (
+        isinstance(after, dict) and entry["operation"] != "remove_box" and after.get("masks_lost")
+    )
+    return f", and dropped {lost} mask{'s' * (lost > 1)} that no longer fitted" if lost else ""
 
 
 def _said(quotes: Quotes, entry: Entry, effect: Effect) -> str:
@@ -217,9 +227,16 @@ def _headline(quotes: Quotes, entry: Entry) -> str | None:
             return (
                 f"swapped the boxes of {entity} and {other} from frame {effect['after']['start']}"
             )
-        case "set_boxes" | "remove_boxes" | "trim" | "fill" as operation:
+        case "set_boxes" | "remove_boxes" | "remove_masks" | "trim" | "fill" as operation:
             frames = "frames {start} to {end}".format_map(effect["after"])
             return RANGE_EDITS[operation].format(entity=entity, frames=frames)
+        case "follow":
+            span = next(e["after"] for e in entry["effects"] if isinstance(e["after"], dict))
+            return f"followed {entity} over frames {span['start']} to {span['end']}"
+        case "set_masks":
+            count = sum(effect["after"]["masks"] for effect in entry["effects"])
+            whose = entity if len(entry["effects"]) == 1 else f"{len(entry['effects'])} objects"
+            return f"set {count} mask{'s' * (count > 1)} of {whose}"
         case "leave_unnamed":
             return "left an object without a label"
         case "warn":

@@ -33,7 +33,9 @@ class SetBoxes(BaseOperation):
         if outside := [s for s in self.boxes if not area(intersection(s.box, picture))]:
             raise InputError(f"the box on frame {outside[0].frame} covers no part of the picture")
         boxes = given.over(draft.entities[self.entity].boxes)
-        _put(draft, self.entity, boxes, given[0].frame, given[-1].frame)
+        span = given[0].frame, given[-1].frame
+        lost = draft.entities[self.entity].boxes.masks_lost_in(boxes, *span)
+        _put(draft, self.entity, boxes, *span, **lost)
         confirm(draft, draft.claim_of("exist", self.entity), self.reason)
 
 
@@ -124,8 +126,8 @@ class Swap(BaseOperation):
                 Reject(claim=existence.id, reason=f"all its boxes went to {taker}").apply(draft)
 
 
-def _put(draft: Draft, entity: str, boxes: Boxes, start: int, end: int) -> None:
+def _put(draft: Draft, entity: str, boxes: Boxes, start: int, end: int, **more: int) -> None:
     before = {"start": start, "end": end, "boxes": len(draft.entities[entity].boxes)}
     draft.put_boxes(entity, boxes)
     existence = draft.claim_of("exist", entity).id
-    draft.note(claim=existence, before=before, after=before | {"boxes": len(boxes)})
+    draft.note(claim=existence, before=before, after=before | {"boxes": len(boxes)} | more)

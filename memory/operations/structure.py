@@ -12,6 +12,7 @@ from ..claims import Claim
 from ..draft import Draft
 from ..errors import InputError
 from ..geometry import Box, area, intersection, rounded
+from ..masks import Mask
 from ..ontology import Name
 from ..record import Json
 from ..scene import Entity, FrameBox, Relation
@@ -32,7 +33,7 @@ class AddEntity(BaseOperation):
 
     def apply(self, draft: Draft) -> None:
         key = draft.new_id("e", draft.entities)
-        boxes = {seen.frame: _in_picture(draft, seen.frame, seen.box) for seen in self.boxes}
+        boxes = {s.frame: in_picture(draft, s.frame, s.box, s.mask) for s in self.boxes}
         if len(boxes) < len(self.boxes):
             raise InputError("a frame has two boxes")
         entity = Entity(id=key, label=self.label, boxes=tuple(boxes.values()))
@@ -105,7 +106,7 @@ class SetBox(BaseOperation):
 
     def apply(self, draft: Draft) -> None:
         require_live_entity(draft, self.entity)
-        drawn = Boxes.of([_in_picture(draft, self.frame, self.box)], draft.blobs)
+        drawn = Boxes.of([in_picture(draft, self.frame, self.box)], draft.blobs)
         _put_boxes(draft, self.entity, drawn.over(draft.entities[self.entity].boxes), self.frame)
         confirm(draft, draft.claim_of("exist", self.entity), self.reason)
 
@@ -168,7 +169,7 @@ def _add_claim(draft: Draft, claim: Json, new: bool) -> None:
     draft.add_claim(**claim)
 
 
-def _in_picture(memory: Memory, frame: int, box: Box) -> FrameBox:
+def in_picture(memory: Memory, frame: int, box: Box, mask: Mask | None = None) -> FrameBox:
     require_frame(memory, frame)
     if box[0] >= box[2] or box[1] >= box[3]:
         raise InputError(f"{list(box)} is not x1, y1, x2, y2 (is it x, y, width, height?)")
@@ -176,7 +177,7 @@ def _in_picture(memory: Memory, frame: int, box: Box) -> FrameBox:
     inside = rounded(intersection(box, (0, 0, width, height)))
     if area(inside) < 1:
         raise InputError(f"{list(box)} covers no pixel of the {width}x{height} picture")
-    return FrameBox(frame=frame, box=inside)
+    return FrameBox(frame=frame, box=inside, mask=mask)
 
 
 def _put_boxes(draft: Draft, entity: str, boxes: Boxes, frame: int) -> None:
@@ -184,6 +185,6 @@ def _put_boxes(draft: Draft, entity: str, boxes: Boxes, frame: int) -> None:
         box = draft.entities[entity].box_at(frame)
         return {"frame": frame, "box": box and list(box)}
 
-    before = there()
+    before, lost = there(), draft.entities[entity].boxes.masks_lost_in(boxes, frame, frame)
     draft.put_boxes(entity, boxes)
-    draft.note(claim=draft.claim_of("exist", entity).id, before=before, after=there())
+    draft.note(claim=draft.claim_of("exist", entity).id, before=before, after=there() | lost)
