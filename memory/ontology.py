@@ -13,7 +13,7 @@ from .errors import InputError
 from .lexicon import plain, senses
 from .record import Record
 
-BUILT_IN = ("coco", "vidor", "pvsg")
+BUILT_IN = ("coco", "vidor", "pvsg", "action_genome")
 
 LONGEST_NAME = 200
 VOC_WORDS = {

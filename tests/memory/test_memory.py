@@ -6,7 +6,7 @@ from impact_cycle import InputError
 from impact_cycle.memory import lexicon
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.dependencies import closure, dependency_graph
-from impact_cycle.memory.ontology import BUILT_IN, Ontology, spelt_as_listed
+from impact_cycle.memory.ontology import Ontology, spelt_as_listed
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.provenance import TABLES, replay
 from impact_cycle.memory.questions import statement
@@ -139,7 +139,8 @@ def test_built_in_ontologies(name, labels, predicates):
     ],
 )
 def test_a_detectors_word_in_each_ontology(word, meanings):
-    assert [Ontology.built_in(name).labels_meant_by(word) for name in BUILT_IN] == meanings
+    names = "coco", "vidor", "pvsg"
+    assert [Ontology.built_in(name).labels_meant_by(word) for name in names] == meanings
 
 
 def test_typed_values_are_matched_loosely_and_typos_named():
