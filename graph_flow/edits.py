@@ -11,16 +11,19 @@ from ..memory.operations import (
     AddRelation,
     Configure,
     Fill,
+    Follow,
     Lock,
     Merge,
     Reject,
     RemoveBox,
     RemoveBoxes,
+    RemoveMasks,
     Reverse,
     Rewrite,
     Rollback,
     SetBox,
     SetBoxes,
+    SetMasks,
     SetSpan,
     Split,
     Swap,
@@ -44,11 +47,13 @@ __all__ = [
     "Reject",
     "RemoveBox",
     "RemoveBoxes",
+    "RemoveMasks",
     "Reverse",
     "Rewrite",
     "Rollback",
     "SetBox",
     "SetBoxes",
+    "SetMasks",
     "SetSpan",
     "Split",
     "SpotCheck",
@@ -106,6 +111,7 @@ Correction = (
     | Split
     | Fill
     | RemoveBoxes
+    | RemoveMasks
     | SetBoxes
     | Swap
     | Trim
@@ -115,6 +121,7 @@ Correction = (
     | TakeBack
     | Rollback
 )
-"""All but a change of settings, which can name files and servers, and so is not for the page."""
+"""What the page may send: no change of settings, which can name files and servers, and nothing
+that bears a segmenter's name."""
 
-Edit = Annotated[Correction | Configure, Field(discriminator="op")]
+Edit = Annotated[Correction | Configure | Follow | SetMasks, Field(discriminator="op")]

@@ -82,7 +82,9 @@ class Nodes:
             # Raising after an interrupt would make the bad answer stick for every retry.
             return {"problem": str(error)}
         actor = supervisor_name(name and str(name))
-        return self._write(_session_of(memory), memory, "human_supervisor", actor, operations)
+        model = getattr(operations[0], "model", None)
+        session = _session_of(memory)
+        return self._write(session, memory, "human_supervisor", actor, operations, model)
 
     def asker(
         self, session: str, role: str, memory: Memory, count: Callable[[Usage], None]

@@ -21,6 +21,7 @@ from .flags import AddEvidence, Propose
 from .history import Rollback, Undo
 from .identity import Merge, Split
 from .ranges import Fill, RemoveBoxes, SetBoxes, Swap, Trim
+from .segmenting import Follow, RemoveMasks, SetMasks
 from .structure import AddAttribute, AddEntity, AddRelation, RemoveBox, Reverse, SetBox, SetSpan
 from .take_back import TakeBack
 
@@ -50,6 +51,9 @@ Operation = Annotated[
     | Cover
     | EndSweep
     | Fill
+    | Follow
+    | RemoveMasks
+    | SetMasks
     | LeaveUnnamed
     | ProposeClaim
     | RemoveBoxes
@@ -76,6 +80,7 @@ __all__ = [
     "EndSweep",
     "Escalate",
     "Fill",
+    "Follow",
     "Initialise",
     "LeaveUnnamed",
     "Lock",
@@ -87,6 +92,7 @@ __all__ = [
     "Reject",
     "RemoveBox",
     "RemoveBoxes",
+    "RemoveMasks",
     "Reverse",
     "Rewrite",
     "Rollback",
@@ -94,6 +100,7 @@ __all__ = [
     "ScheduleSweep",
     "SetBox",
     "SetBoxes",
+    "SetMasks",
     "SetSpan",
     "Split",
     "Swap",
