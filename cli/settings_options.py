@@ -30,7 +30,8 @@ class SettingsFlags:
         str | None, typer.Option(metavar="ID", help="A local detector: a hub name or a folder.")
     ] = None
     ontology: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="coco, vidor, pvsg or a file.")
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="coco, vidor, pvsg, action_genome or a file."),
     ] = None
     fps: Annotated[
         str | None, typer.Option(metavar="N", help="Frames a second of a folder of frames.")

@@ -98,7 +98,9 @@ class Settings(Record):
     detector: Name = Field(
         None, description="A local detector: a hub name or a folder. Empty: the backend's own."
     )
-    ontology: Name = Field(None, description="coco, vidor, pvsg, or the path of a file.")
+    ontology: Name = Field(
+        None, description="coco, vidor, pvsg, action_genome, or the path of a file."
+    )
     fps: Annotated[Annotated[float, Field(ge=0.001, le=10_000)] | None, BLANK] = Field(
         None, description="Frames a second of a folder of frames. Empty: what its seqinfo.ini says."
     )
