@@ -21,7 +21,37 @@ TABLES = {
         renewed DOUBLE PRECISION NOT NULL, PRIMARY KEY (session, claim)""",
     "refusals": "file TEXT PRIMARY KEY, error TEXT NOT NULL, refused TEXT NOT NULL",
     "successors": "session TEXT, successor TEXT, PRIMARY KEY (session, successor)",
+    # What hosted models cost. The sessions of one batch share a `budget`.
+    "spending": """session TEXT, model TEXT, budget TEXT NOT NULL, calls BIGINT NOT NULL,
+        input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
+        dollars DOUBLE PRECISION NOT NULL, unpriced BIGINT NOT NULL,
+        PRIMARY KEY (session, model)""",
+    # `shape` is a digest of a track's boxes, so an undo finds the earlier vector again.
+    "embeddings": """session TEXT, shape TEXT, embedder TEXT, vector BYTEA NOT NULL,
+        PRIMARY KEY (session, shape, embedder)""",
+    "examples": """label TEXT, digest TEXT, embedder TEXT, file TEXT NOT NULL,
+        supervisor TEXT NOT NULL, vector BYTEA NOT NULL, PRIMARY KEY (label, digest, embedder)""",
+    # These three are derived, like the summaries.
+    "lessons": """session TEXT PRIMARY KEY, head TEXT NOT NULL, stamp TEXT NOT NULL,
+        content BYTEA NOT NULL""",
+    "indexed": """session TEXT PRIMARY KEY, head TEXT NOT NULL,
+        expected DOUBLE PRECISION NOT NULL, figures TEXT NOT NULL""",
+    "claim_index": """session TEXT, claim TEXT, kind TEXT NOT NULL, name TEXT NOT NULL,
+        value TEXT NOT NULL, given TEXT NOT NULL, class TEXT NOT NULL, state TEXT NOT NULL,
+        decider TEXT NOT NULL, risk DOUBLE PRECISION NOT NULL, rival TEXT NOT NULL,
+        entity TEXT NOT NULL, PRIMARY KEY (session, claim)""",
+    # A page of the grid, or a change of a class, which reaches into many sessions.
+    "joint_edits": """id TEXT PRIMARY KEY, made TEXT NOT NULL, supervisor TEXT NOT NULL,
+        state TEXT NOT NULL, plan TEXT NOT NULL""",
 }
+INDEXES = {
+    "spending_by_budget": "spending (budget)",
+}
+SCHEMA_PARTS = {name: f"CREATE TABLE {name} ({columns})" for name, columns in TABLES.items()} | {
+    name: f"CREATE INDEX {name} ON {target}" for name, target in INDEXES.items()
+}
+"""How each is made. A store that lacks one is given it when it is opened."""
+OF_A_SESSION = [name for name, columns in TABLES.items() if "session TEXT" in columns]
 
 LockName = Literal["write", "work"]
 """`write` is held for the moment of a commit; `work`, for as long as the agents run."""

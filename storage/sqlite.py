@@ -16,7 +16,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.state import VERSION, check_version
 from ..video.container import printable
-from .database import TABLES, Busy, LockName
+from .database import SCHEMA_PARTS, TABLES, Busy, LockName
 from .langgraph_internals.sqlite_checkpointer import SqliteCheckpointer
 
 BUSY_SECONDS = 60
@@ -68,7 +68,7 @@ class SqliteDatabase:
 
     def _open_to_read(self) -> None:
         check_version(self.version())
-        self._stand_ins = self._missing_tables()
+        self._stand_ins = TABLES.keys() - self._parts_made()
 
     def only_read_after(self, error: sqlite3.Error) -> None:
         """On a full disk the sessions can still be listed and deleted. Other errors are raised."""
@@ -115,16 +115,18 @@ class SqliteDatabase:
     def set_version(self, version: int) -> None:
         self.execute(f"PRAGMA user_version = {version}")
 
-    def _missing_tables(self) -> set[str]:
-        return TABLES.keys() - {name for (name,) in self.execute("SELECT name FROM sqlite_master")}
+    def _parts_made(self) -> set[str]:
+        return {name for (name,) in self.execute("SELECT name FROM sqlite_master")}
 
     def _set_up(self) -> None:
         check_version(version := self.version())
         if not version:
             with closing(self._connect()) as connection:
                 SqliteSaver(connection).setup()
-        for table in sorted(self._missing_tables()):
-            self.execute(f"CREATE TABLE {table} ({TABLES[table]})")
+        made = self._parts_made()
+        if missing := [how for name, how in SCHEMA_PARTS.items() if name not in made]:
+            with closing(self._connect()) as connection:
+                connection.executescript(";".join(["BEGIN", *missing, "COMMIT"]))
         if not version:
             self.set_version(VERSION)
 

@@ -20,7 +20,7 @@ from ..memory.errors import ConflictError, ImpactCycleError, InputError
 from ..memory.record import Json, Record
 from .address import postgres_url
 from .blob_table import fetch_blobs, keep_blobs
-from .database import Database, Lock, LockName, StoreError, select_among, storable
+from .database import OF_A_SESSION, Database, Lock, LockName, StoreError, select_among, storable
 from .migrations import bring_up_to_date
 from .sqlite import FULL, SqliteDatabase
 
@@ -228,6 +228,6 @@ class Store:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         with self.checkpointer() as checkpointer:
             checkpointer.delete_thread(session)
-        for table in ("blobs", "usage", "summaries", "loans", "successors"):
+        for table in OF_A_SESSION:
             self.execute(f"DELETE FROM {table} WHERE session = ?", session)
         self.execute("DELETE FROM sessions WHERE id = ?", session)

@@ -6,7 +6,7 @@ A step may be killed anywhere and run again. The store gets its new number only 
 from collections.abc import Callable
 
 from ...memory.state import VERSION
-from ..database import TABLES, Database
+from ..database import Database
 from . import to_format_2
 
 STEPS: dict[int, Callable[[Database], None]] = {2: to_format_2.migrate}
@@ -18,7 +18,5 @@ def bring_up_to_date(database: Database) -> None:
         return
     with database.lock("migration", "write", wait=True):
         for version in range(database.version() + 1, VERSION + 1):
-            for table, columns in TABLES.items():
-                database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
             STEPS[version](database)
             database.set_version(version)

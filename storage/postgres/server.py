@@ -21,7 +21,7 @@ from psycopg_pool import ConnectionPool
 from ...memory.errors import InputError
 from ...memory.state import VERSION, check_version
 from ..address import without_password
-from ..database import TABLES, Busy, LockName, StoreError
+from ..database import SCHEMA_PARTS, Busy, LockName, StoreError
 from ..langgraph_internals.postgres_checkpointer import Connection, write_storable_json
 
 SCHEMA = "impact_cycle"
@@ -181,19 +181,27 @@ def _is_set_up(connection: Connection) -> bool:
         return False
     check_version(_one(connection, "SELECT version FROM store"))
     migrated = _one(connection, "SELECT count(*) FROM checkpoint_migrations")
-    return bool(migrated >= len(PostgresSaver.MIGRATIONS))
+    read_only = _one(connection, "SELECT current_setting('transaction_read_only')") == "on"
+    whole = read_only or not _missing_parts(connection)
+    return whole and bool(migrated >= len(PostgresSaver.MIGRATIONS))
+
+
+def _missing_parts(connection: Connection) -> list[str]:
+    query = "SELECT name FROM unnest(%s::text[]) name WHERE to_regclass(name) IS NOT NULL"
+    made = {name for (name,) in connection.execute(query, [list(SCHEMA_PARTS)])}
+    return [how for name, how in SCHEMA_PARTS.items() if name not in made]
 
 
 def _make_tables(connection: Connection) -> None:
     if not _one(connection, "SELECT to_regnamespace(%s)", SCHEMA):
         connection.execute(f"CREATE SCHEMA {SCHEMA}")
     PostgresSaver(connection).setup()
-    if _one(connection, "SELECT to_regclass('store')"):
-        return
     with connection.transaction():
+        for statement in _missing_parts(connection):
+            connection.execute(statement)
+        if _one(connection, "SELECT to_regclass('store')"):
+            return
         connection.execute(SchemaManager.get_schema())
-        for table, columns in TABLES.items():
-            connection.execute(f"CREATE TABLE {table} ({columns})")
         connection.execute(
             "CREATE TABLE store (id TEXT NOT NULL, version INT NOT NULL, media TEXT)"
         )

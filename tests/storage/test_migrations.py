@@ -67,3 +67,13 @@ def test_afterwards_no_write_or_snapshot_holds_a_box_and_deleting_takes_the_blob
         session.delete()
     assert store.execute("SELECT DISTINCT session FROM blobs") == [(kept.id,)]
     assert Session(kept.id).graph() == kept.graph()
+
+
+def test_a_store_is_given_the_tables_and_indexes_that_it_lacks(either_store):
+    store = Store()
+    store.execute("DROP TABLE embeddings")
+    store.execute("DROP INDEX spending_by_budget")
+    if store.shared:
+        store.database.server._set_up()  # Once a process is the rule.
+    assert Store().execute("SELECT * FROM embeddings") == []
+    store.execute("DROP INDEX spending_by_budget")
