@@ -30,8 +30,8 @@ def export(
     format: Annotated[
         str,
         typer.Option(
-            help="json, vidor, pvsg, cvat, label-studio, coco, mot, csv, memory, report or "
-            "keyframes."
+            help="json, vidor, pvsg, cvat, label-studio, coco, mot, yolo, video, csv, memory, "
+            "report or keyframes."
         ),
     ] = "json",
     output: Annotated[

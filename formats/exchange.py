@@ -24,6 +24,7 @@ from ..memory.scene import Entity, FrameBox, SceneGraph
 from .archives import read_beside
 from .files import as_text
 from .lineage import Lineage
+from .options import ExportOptions
 
 K = TypeVar("K")
 
@@ -76,6 +77,7 @@ class Outgoing:
     edition: int = EDITION
     """By which it was read."""
     left_out: list[str] = field(default_factory=list)
+    options: ExportOptions = field(default_factory=ExportOptions)
 
     @property
     def video(self) -> Path:

@@ -48,5 +48,6 @@ FORMAT = Format(
     suffix=".graph.json",
     recognises=recognises,
     read=to_graph,
+    shows_status=True,
     write=lambda job: write(job.graph),
 )

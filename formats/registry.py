@@ -14,14 +14,17 @@ from . import (
     label_studio,
     memory_file,
     mot,
+    preview,
     pvsg,
     report,
     vidor,
+    yolo,
 )
 from .format import Format
 
 _MODULES = (
     *(graph_file, vidor, pvsg, cvat, coco, label_studio, mot, bundle),
+    *(yolo, preview),
     *(claims_csv, memory_file, report, keyframes),
 )
 _FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in _MODULES}
@@ -34,7 +37,7 @@ def register_format(format: Format) -> None:
         raise InputError(f"a format's name is like `my-format`, and not {format.name!r}")
     if format.name in _BUILT_IN:
         raise InputError(f"there is already a format named {format.name!r}")
-    if not (format.read or format.write or format.write_memory):
+    if not (format.read or format.can_write):
         raise InputError(f"the format {format.name} needs `read`, `write` or `write_memory`")
     _FORMATS[format.name] = format
 
@@ -45,7 +48,7 @@ def readable() -> list[Format]:
 
 
 def writable() -> list[Format]:
-    return [format for format in _FORMATS.values() if format.write or format.write_memory]
+    return [format for format in _FORMATS.values() if format.can_write]
 
 
 def format_names() -> tuple[str, ...]:

@@ -8,15 +8,17 @@ from pathlib import Path
 
 from ..backends.asker import Progress
 from ..formats.annotations import unpacked
-from ..formats.files import write_whole
+from ..formats.clips import Clip, DataSet
 from ..formats.format import Part
+from ..formats.options import ExportOptions
 from ..formats.registry import format_named, writable
+from ..formats.saving import save_data_set, save_file
 from ..formats.video_names import folded
 from ..memory.errors import ImpactCycleError, InputError
 from ..memory.state import Memory
 from ..storage.store import SessionRow, Store
 from ..video.container import printable
-from .export import Export, export
+from .export import NO_OPTIONS, Export, clip_of, export, safe_stem
 from .session import Session
 
 
@@ -26,6 +28,7 @@ class ManyExports:
     rows: list[SessionRow]
     format: str
     progress: Progress
+    options: ExportOptions = NO_OPTIONS
     left_out: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
     """The sessions that could not be exported, each with its cause."""
@@ -33,6 +36,8 @@ class ManyExports:
     def __post_init__(self) -> None:
         self._format = format_named(self.format)
         self.format = self._format.name
+        self._format.check(self.options)
+        self.is_data_set = self._format.is_set(self.options)
         self.rows = list({row.id: row for row in self.rows}.values())
         if not self.rows:
             raise InputError(f"the store {self.store.database.name} has no session to export")
@@ -52,8 +57,9 @@ class ManyExports:
         self.left_out.append(f"{printable(self._names[row.id])}: {omission}")
 
     def _export(self, row: SessionRow, memory: Memory, alone: bool) -> Export | None:
+        copy_path = self.store.working_copy(row.id)
         try:
-            exported = export(memory, self.store.working_copy(row.id), self.format, alone)
+            exported = export(memory, copy_path, self.format, alone, self.options, self.progress)
         except ImpactCycleError as error:
             self.failed.append(f"{printable(self._names[row.id])}: {error}")
             return None
@@ -65,17 +71,39 @@ class ManyExports:
     def save_in(self, folder: Path) -> list[Path]:
         if folder.is_file():
             raise InputError(f"{folder} is a file, and a folder is needed")
+        if self.is_data_set:
+            return self._save_data_set(folder)
         paths = []
         for row, memory in self._memories():
             exported, name = self._export(row, memory, alone=True), self._names[row.id]
-            for own, content in exported.files.items() if exported else ():
+            for own, content in exported.contents.items() if exported else ():
                 whole = exported and not exported.is_folder
                 below = f"{name}{self._format.suffix}" if whole else name / own
-                write_whole(folder / below, content)
+                save_file(folder / below, content)
                 paths.append(folder / below)
         return paths
 
+    def _save_data_set(self, folder: Path) -> list[Path]:
+        stems = _stems(self._names)
+
+        def clips() -> Iterator[Clip]:
+            for row, memory in self._memories():
+                copy_path, stem = self.store.working_copy(row.id), stems[row.id]
+                clip = clip_of(memory, copy_path, stem, self._format, self.options, self.progress)
+                yield clip
+                for omission in clip.job.left_out if row.id not in data.failed else ():
+                    self._note(row, omission)
+
+        assert self._format.write_set
+        data = DataSet(clips, self.options)
+        paths = save_data_set(folder, self._format.write_set(data))
+        self.left_out[:] = dict.fromkeys([*data.left_out, *self.left_out])
+        self.failed += [f"{printable(self._names[id])}: {why}" for id, why in data.failed.items()]
+        return paths
+
     def as_one(self) -> Export:
+        if self.is_data_set:
+            raise InputError(f"this {self.format} export is a folder: give one, as in -o exported/")
         if (join := self._format.join) is None:
             joinable = ", ".join(format.name for format in writable() if format.join)
             raise InputError(
@@ -92,11 +120,18 @@ class ManyExports:
             raise InputError("none of the sessions has anything to export yet")
         joined = join(parts)
         self.left_out += [f"{part.video}: {what}" for part in parts for what in part.left_out]
-        return Export(format=self.format, files={f"all{self._format.suffix}": joined})
+        return Export(self.format, {f"all{self._format.suffix}": joined})
 
     def _original(self, memory: Memory) -> object:
         original = memory.original
         return unpacked(original) if original and original.format == self.format else None
+
+
+def _stems(names: dict[str, Path]) -> dict[str, str]:
+    """For a data set, whose pictures lie side by side."""
+    stems = {id: safe_stem(printable(name)) for id, name in names.items()}
+    wanted = Counter(map(folded, stems.values()))
+    return {id: s if wanted[folded(s)] == 1 else f"{s}.{id[:8]}" for id, s in stems.items()}
 
 
 def _names(rows: list[SessionRow]) -> dict[str, Path]:

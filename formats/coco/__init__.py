@@ -1,7 +1,8 @@
 """COCO's JSON."""
 
 from ..format import Format
-from . import joining, reader, writer
+from ..training import OPTIONS
+from . import data_set, joining, reader, writer
 
 FORMAT = Format(
     name="coco",
@@ -12,5 +13,7 @@ FORMAT = Format(
     only=reader.only,
     read=reader.to_graph,
     write=writer.write,
+    write_set=data_set.write_set,
+    set_options=OPTIONS,
     join=joining.join,
 )
