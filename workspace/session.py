@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from ..backends.asker import Asker, Progress
 from ..backends.protocols import Models
+from ..formats.options import ExportOptions
 from ..graph_flow.edit_operations import losses_of, parse_edit
 from ..graph_flow.edits import Answer, Edit, Merge, Verify
 from ..graph_flow.nodes import Nodes, open_copy, silent
@@ -226,8 +227,10 @@ class Session:
             self._runner.commit(edit.to_json() | {"supervisor": supervisor})
             return memory.revision + 1
 
-    def export(self, format: str = "json") -> Export:
-        return export(self.memory, self.store.working_copy(self.id), format)
+    def export(self, format: str = "json", **options: object) -> Export:
+        """`options` are the flags of the command, as in `step=5`."""
+        chosen, copy_path = ExportOptions.checked(options), self.store.working_copy(self.id)
+        return export(self.memory, copy_path, format, True, chosen, self._nodes.progress)
 
     def delete(self) -> None:
         self.store.delete(self.id)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..backends.asker import Progress
 from ..backends.protocols import Models
 from ..formats.annotations import parsing_once
+from ..formats.options import ExportOptions
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..storage.store import SessionRow, Store
@@ -171,8 +172,10 @@ class Workspace:
 
         return Worker(self._store, tell, self._models)
 
-    def export(self, sessions: Sequence[str] | None = None, format: str = "json") -> ManyExports:
+    def export(
+        self, sessions: Sequence[str] | None = None, format: str = "json", **options: object
+    ) -> ManyExports:
         """Of these sessions, or of all, the oldest first."""
         store = self._store
         rows = store.sessions()[::-1] if sessions is None else [store.find(id) for id in sessions]
-        return ManyExports(store, rows, format, self._progress)
+        return ManyExports(store, rows, format, self._progress, ExportOptions.checked(options))
