@@ -23,7 +23,6 @@ TABLES = {
     "successors": "session TEXT, successor TEXT, PRIMARY KEY (session, successor)",
     # What hosted models cost. The sessions of one batch share a `budget`.
     "spending": """session TEXT, model TEXT, budget TEXT NOT NULL, calls BIGINT NOT NULL,
-        input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL,
         dollars DOUBLE PRECISION NOT NULL, unpriced BIGINT NOT NULL,
         PRIMARY KEY (session, model)""",
     # `shape` is a digest of a track's boxes, so an undo finds the earlier vector again.
