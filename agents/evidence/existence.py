@@ -6,7 +6,7 @@ from typing import ClassVar
 from ...backends.protocols import Probe
 from ...contracts.authority import Verifier, vouched_for
 from ...memory import lexicon
-from ...memory.claims import Claim
+from ...memory.claims import Claim, Evidence
 from ...memory.questions import noun
 from ...memory.state import Memory
 from ...prompts import prompt
@@ -50,7 +50,14 @@ class ExistenceCheck(Check):
         misnamed = any(max(label.corrections.values(), default=0) > 0.5 for label in labels)
         if misnamed or vouched_for(memory, claim.about):
             return False
-        # A person may have drawn it, and a detector misses much: a look at the box must say no too.
-        looks = (e for e in memory.evidence_for(claim.id) if e.source == "model")
-        denied = any(look.verdict == -1 and look.role != "global_audit" for look in looks)
-        return denied or self.table(memory, claim) != "exist_unscored"
+        # The detector misses much, and is no witness against itself: a second must say no too.
+        denied = any(
+            item.verdict == -1 and item.source != "detector" and not _is_audit(item)
+            for item in memory.evidence_for(claim.id)
+        )
+        return denied or not memory.entities[claim.about].boxes
+
+
+def _is_audit(item: Evidence) -> bool:
+    """The audit looks at the whole scene, and not at the box."""
+    return item.role == "global_audit" and item.source == "model"
