@@ -17,6 +17,7 @@ from .method import Method
 
 CANDIDATES = 4
 UNSEEN = "outside the probe budget"
+REFERRED = "it stays in doubt, so the hosted model is asked"
 
 Ruling = Accept | Reject | Rewrite | Escalate | Schedule
 
@@ -28,6 +29,14 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
     batch = sorted(current_batch(memory, method), key=lambda claim: kind_of(claim).depth)
     graph = dependency_graph(memory, around=[claim.id for claim in batch])
     rulings = {claim.id: _rule(memory, claim, len(graph.succ[claim.id]), method) for claim in batch}
+    if kit.cascade:
+        rulings |= {
+            claim.id: Schedule(
+                claims=(claim.id,), round=claim.due + 1, referred=True, reason=REFERRED
+            )
+            for claim in batch
+            if _stays_in_doubt(memory, claim, rulings[claim.id], method)
+        }
     gone: set[str] = set()
     for claim in batch:
         ruling, names = rulings[claim.id], check_of(claim).asked_under(memory, claim)
@@ -62,6 +71,16 @@ def _take_up_proposals(memory: Memory, ruled: Container[str]) -> list[Escalate |
         if c.status == "unverified" and not c.due and c.id not in ruled and not memory.is_retired(c)
         if c.reason != UNSEEN
     ]
+
+
+def _stays_in_doubt(memory: Memory, claim: Claim, ruling: Ruling, method: Method) -> bool:
+    """Whether the cascade's model is to look first. It looks once, and at no doubt about tracks."""
+    if claim.repairs or any(item.source == "hosted" for item in memory.evidence_for(claim.id)):
+        return False
+    if isinstance(ruling, Accept | Rewrite | Reject):
+        belief = ruling.belief or 0
+        return max(belief, 1 - belief) < method.refer_below
+    return isinstance(ruling, Escalate) or not ruling.round
 
 
 def _again(claim: str, after_round: int, why: str) -> Schedule:

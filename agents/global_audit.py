@@ -10,7 +10,7 @@ from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..prompts import prompt
 from ..video.pictures import View
-from .common.batch import current_batch, looks_taken
+from .common.batch import first_tier, looks_taken
 from .common.toolkit import Toolkit
 from .evidence.gathering import from_sources, report
 from .evidence.recording import evidence
@@ -27,7 +27,7 @@ def global_audit(memory: Memory, kit: Toolkit) -> list[Operation]:
     # The whole scene looks the same in every round, so each claim is audited once.
     claims = [
         claim
-        for claim in current_batch(memory, kit.method)
+        for claim in first_tier(memory, kit.method)
         if check_of(claim).needs_look(ROLE, memory, kit, claim)
         and not looks_taken(memory, claim, ROLE)
     ]

@@ -9,8 +9,9 @@ from ..memory.operations import Operation
 from ..memory.sightings import sightings
 from ..memory.state import Memory
 from ..video.pictures import View
-from .common.batch import current_batch, looks_taken
+from .common.batch import current_batch, first_tier, looks_taken
 from .common.toolkit import Toolkit
+from .evidence.cascade import second_opinions
 from .evidence.check import Inquiry
 from .evidence.gathering import from_model, from_sources, most_doubtful_first, report
 from .evidence.recording import evidence
@@ -20,7 +21,7 @@ ROLE: Final = "local_grounding"
 
 
 def local_grounding(memory: Memory, kit: Toolkit) -> list[Operation]:
-    claims = current_batch(memory, kit.method)
+    claims = first_tier(memory, kit.method)
     if kit.asker is None:
         unasked = (evidence(ROLE, claim, None, "no model is in use") for claim in claims)
         return report(ROLE, memory, kit, unasked)
@@ -28,6 +29,9 @@ def local_grounding(memory: Memory, kit: Toolkit) -> list[Operation]:
     wanted = (_inquiry(memory, kit, claim) for claim in most_doubtful_first(claims))
     inquiries = _within_budget(filter(None, wanted), kit.method.local_probes)
     found += (item for _, item in from_model(ROLE, kit.asker, inquiries, "Checking each keyframe"))
+    if kit.cascade:
+        referred = [c for c in current_batch(memory, kit.method) if c.referred]
+        found += second_opinions(memory, kit.cascade, referred)
     return report(ROLE, memory, kit, found)
 
 

@@ -37,6 +37,8 @@ WEIGHTS: dict[str, dict[str, float]] = {
     "rel": {"bias": 0.5, "geometry": 1.0, "lexicon": 1.0, **_ROLES},
     "rel_by_geometry": {"bias": 0.7, "geometry": 1.0, "global_audit": 0.2},
 }
+_IN_EVERY_TABLE = {"hosted": 1.0}
+"""Until a fit says otherwise, the cascade's model is as often right as it says."""
 _OTHER_KINDS = _ROLES | {source: 1.0 for source in get_args(Source) if source != "model"}
 
 
@@ -104,12 +106,14 @@ class Method(Record):
     reject_at: Share = Field(0.15, description="Reject a claim at this belief or less.")
     rewrite_at: float = Field(0.8, ge=0, description="θ: the score that a correction must exceed.")
     escalate_at: float = Field(0.0, ge=0, description="θ_u: ask a person at this utility or more.")
+    refer_below: Share = Field(
+        0.95, description="With a cascade, a decision that is less sure goes to its model first."
+    )
 
     def weights_of(self, table: str) -> dict[str, float]:
         given = self.weights.get(table)
-        return (
-            WEIGHTS.get(table, _OTHER_KINDS) if given is None else dict[str, float](given.items())
-        )
+        own = WEIGHTS.get(table, _OTHER_KINDS) if given is None else dict[str, float](given.items())
+        return _IN_EVERY_TABLE | own
 
     def role_weight(self, role: str, kind: str) -> float:
         """ω. For a kind that Table I lacks, all roles weigh the same."""

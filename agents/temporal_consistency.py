@@ -13,7 +13,7 @@ from ..prompts import prompt
 from ..video.pictures import View
 from ..video.tracking import follow
 from ..video.working_copy import WorkingCopy
-from .common.batch import current_batch, looks_taken
+from .common.batch import first_tier, looks_taken
 from .common.toolkit import Toolkit
 from .evidence.check import Inquiry
 from .evidence.gathering import from_model, from_sources, most_doubtful_first, report
@@ -27,7 +27,7 @@ TRACKED_SAMPLES = 2
 def temporal_consistency(memory: Memory, kit: Toolkit) -> list[Operation]:
     if kit.asker is None:
         return report(ROLE, memory, kit, ())
-    claims = [c for c in current_batch(memory, kit.method) if not looks_taken(memory, c, ROLE)]
+    claims = [c for c in first_tier(memory, kit.method) if not looks_taken(memory, c, ROLE)]
     dialogues = _plan(memory, kit, kit.asker.copy, claims)
     first = from_model(
         ROLE, kit.asker, [opening for opening, _ in dialogues], "Checking across frames"

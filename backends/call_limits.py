@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 from ..memory.errors import BackendError
 from ..video.reader import Pixels
@@ -20,12 +21,20 @@ class SharedTraffic:
         self.not_before: dict[str, float] = {}
 
 
+class Account(Protocol):
+    def reserve(self, expected: Usage) -> float:
+        """Sets money aside for one request, and gives how much. Raises if there is too little."""
+
+    def settle(self, reserved: float, used: Usage) -> None: ...
+
+
 @dataclass(frozen=True)
 class CallLimits:
     traffic: SharedTraffic
     budget: int
     spent: Callable[[], int]
     count: Callable[[Usage], None]
+    account: Account | None = None
 
     def spend(self) -> None:
         """A call is counted before it is made, so that no race or crash passes the budget."""
@@ -36,6 +45,19 @@ class CallLimits:
                     f"raise it by adding --max-calls {max(2 * spent, 10)} to resume"
                 )
             self.count(Usage(calls=1))
+
+    @contextmanager
+    def request(self, expected: Usage) -> Iterator[list[Usage]]:
+        """Pays for one hosted request. The caller appends what the provider says that it used."""
+        reserved, used = self.account.reserve(expected) if self.account else 0.0, list[Usage]()
+        try:
+            self.spend()
+            yield used
+        finally:
+            if self.account:
+                self.account.settle(reserved, used[0] if used else Usage())
+        for usage in used:
+            self.count(usage)
 
     @contextmanager
     def slot(self, model: str) -> Iterator[None]:

@@ -10,6 +10,7 @@ from ..memory.errors import ImpactCycleError
 from .app import DryRunOption, JsonOption, StoreOption, app
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, command, print_json, print_table, say
+from .wording import money_in_words
 
 if TYPE_CHECKING:
     from ..workspace import Outcome
@@ -57,7 +58,7 @@ def batch(
                 say(f"Start workers with: {command('worker', store=store)}", stderr=True)
                 work.wait()
     if dry_run:
-        tell_prospects(prospects, as_json)
+        tell_prospects(prospects, flags.settings().max_cost, as_json)
         return
     outcomes = work.outcomes()
     if as_json:
@@ -73,7 +74,7 @@ def _report_what_is_left(outcomes: list["Outcome"], stopped: str | None) -> None
         why = "they are queued, or another process is at work on them"
         say(f"{running} of {len(outcomes)} files are not finished: {why}", stderr=True)
     if stopped:
-        raise ImpactCycleError(f"several videos in a row failed, so the batch stopped: {stopped}")
+        raise ImpactCycleError(f"the batch stopped, and the same command goes on: {stopped}")
     if failed := sum(outcome.state == "failed" for outcome in outcomes):
         raise ImpactCycleError(f"{failed} of {len(outcomes)} files failed")
 
@@ -108,6 +109,8 @@ def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
     counted = ", ".join(f"{count} {state}" for state, count in states.most_common())
     say()
     say(f"{len(outcomes)} file(s): {counted}" + (f" ({skipped} skipped)" * bool(skipped)), "bold")
+    if spent := money_in_words([outcome.status for outcome in outcomes if outcome.status]):
+        say(spent.capitalize())
     if states["queued"]:
         say(f"Run them, on any number of machines: {command('worker', store=store)}")
     if questions := sum(outcome.status.questions for outcome in outcomes if outcome.status):

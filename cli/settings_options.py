@@ -40,6 +40,14 @@ class SettingsFlags:
     max_calls: Annotated[
         int | None, typer.Option(metavar="N", help="Stop, resumably, at this many model calls.")
     ] = None
+    max_cost: Annotated[
+        str | None,
+        typer.Option(metavar="DOLLARS", help="Stop, resumably, before hosted models cost more."),
+    ] = None
+    cascade: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="openai or gemini, for only what stays in doubt."),
+    ] = None
     assignments: Annotated[
         list[str] | None,
         typer.Option(
@@ -57,6 +65,8 @@ class SettingsFlags:
         """The settings that were typed, as `load_settings` and `change_settings` take them."""
         values = {name: value for name, value in asdict(self).items() if value is not None}
         values.pop("config", None)
+        if "cascade" in values:
+            values["cascade.backend"] = values.pop("cascade")
         for assignment in values.pop("assignments", ()):
             name, sign, value = assignment.partition("=")
             if not sign:

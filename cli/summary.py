@@ -10,7 +10,7 @@ from ..memory.provenance import read_log
 from ..memory.questions import question_for, queue, statement
 from ..workspace import Session, Status, short_id
 from .terminal import Bars, command, print_json, say
-from .wording import question_in_words
+from .wording import money_in_words, question_in_words
 
 MOST_LINES = 10
 FOLLOWING_UP = ("schedule", "schedule_sweep", "withdraw")
@@ -127,6 +127,8 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
     claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
     say(f"  claims: {claims or 'none'}")
     say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")
+    if spent := money_in_words([status]):
+        say(f"  {spent}")
     if status.state != "failed" and status.expected_errors:
         say(f"  about {status.expected_errors:g} wrong claim(s) are expected to be left")
     checks = {"spot check": status.spot_check, "spot check of boxes": status.box_check}

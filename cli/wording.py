@@ -1,11 +1,16 @@
-"""A question for a terminal, which shows no picture: where to look, and what an answer does."""
+"""Words that several commands share: a question with no picture, and the money spent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..formats.wording import frames_in_words, repairs_in_words
+from ..memory.money import in_dollars
 from ..memory.naming import awaits_name
 from ..memory.questions import Question
 from ..memory.state import Memory
+
+if TYPE_CHECKING:
+    from ..workspace import Status
 
 LABELS_SHOWN = 5
 
@@ -23,3 +28,11 @@ def question_in_words(memory: Memory, question: Question) -> Iterator[str]:
     yield f"  answers, for {frames_in_words([(question.start, question.end)])}: {answers}"
     for answer, repair in repairs_in_words(memory, claim).items():
         yield f"  {answer} {repair}"
+
+
+def money_in_words(statuses: Sequence["Status"]) -> str:
+    costs = [status.cost for status in statuses if status.cost is not None]
+    unpriced = sum(status.unpriced_requests for status in statuses)
+    parts = [f"spent on hosted models: {in_dollars(sum(costs))}"] * bool(costs)
+    parts += [f"{unpriced} request(s) went to a model with no known price"] * bool(unpriced)
+    return "; ".join(parts)

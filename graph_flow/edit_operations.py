@@ -30,7 +30,7 @@ from ..memory.operations import (
 from ..memory.operations.base import live_claim
 from ..memory.operations.doubts import Repair
 from ..memory.operations.identity import losses_in
-from ..memory.questions import decision_for
+from ..memory.questions import decision_for, queue
 from ..memory.spot_check import draw_sample
 from ..memory.state import Memory
 from .edits import (
@@ -46,7 +46,7 @@ from .edits import (
     Undo,
     Verify,
 )
-from .settings import Settings
+from .settings import CASCADE, Settings
 
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 REPAIR: TypeAdapter[Repair] = TypeAdapter(Repair)
@@ -68,8 +68,8 @@ def supervisor_name(given: str | None) -> str:
 def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     """The edit's own operation, and then what it sets off. Raises InputError if it cannot be."""
     if isinstance(edit, Configure) and memory.opened:
-        Settings.checked(memory.header.settings | edit.settings)
-        return [edit]
+        settings = Settings.checked(memory.header.settings | edit.settings)
+        return [edit, *(_referrals(memory, settings) if CASCADE in edit.settings else ())]
     if isinstance(edit, Configure) or not memory.built:
         raise InputError("the memory is still being built: wait, or resume the session")
     if isinstance(edit, SpotCheck):
@@ -99,6 +99,14 @@ def _repair(memory: Memory, operation: Operation) -> list[Operation]:
     answer = answer_to(tried(memory, operation).claims[claim.id])
     repair = kind_of(claim).repair(memory, claim, answer)
     return [REPAIR.validate_python(step | {"reason": f"repair of {claim.id}"}) for step in repair]
+
+
+def _referrals(memory: Memory, settings: Settings) -> list[Schedule]:
+    """A cascade that is added to a session looks at its open questions first."""
+    undecided = (c for c in queue(memory) if not (c.locked or c.repairs or c.sampled))
+    if not settings.cascade.backend or not (claims := tuple(c.id for c in undecided)):
+        return []
+    return [Schedule(claims=claims, round=settings.method.rounds + 1, referred=True)]
 
 
 def _checks_again(after: Memory, changed: list[str]) -> list[Schedule]:

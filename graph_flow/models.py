@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -16,6 +17,7 @@ from ..backends.call_limits import BudgetedDetector, BudgetedModel, CallLimits, 
 from ..backends.hosted.client import HostedClient
 from ..backends.hosted.detector import HostedDetector
 from ..backends.hosted.endpoint import Endpoint
+from ..backends.hosted.prices import Price, listed_price
 from ..backends.hosted.providers import PROVIDERS
 from ..backends.hosted.vision import HostedVisionModel
 from ..backends.local.detector import LocalDetector
@@ -26,7 +28,8 @@ from ..backends.protocols import Detector, Models, VisionModel
 from ..contracts.authority import VERIFIERS
 from ..memory.errors import InputError
 from ..storage.store import Store
-from .settings import Settings
+from .account import StoredAccount
+from .settings import CASCADE, Settings
 
 KEPT_ENCODINGS = 4000
 """About 500 MB with the default model."""
@@ -70,7 +73,7 @@ def check_usable(settings: Settings, models: Models | None = None) -> None:
     """Refuse what cannot work before any time is spent on the video."""
     models = models or _defaults[-1]
     settings = with_own_models(settings, models)
-    for role in ("memory_constructor", *settings.method.verifiers):
+    for role in ("memory_constructor", *settings.method.verifiers, CASCADE):
         vision, detector = settings.local_model(role), settings.local_detector(role)
         if vision and not _own(vision, models.vision):
             require_local_extra()
@@ -78,19 +81,25 @@ def check_usable(settings: Settings, models: Models | None = None) -> None:
             require_local_extra()
         if (endpoint := _endpoint(settings, role)) and (problem := endpoint.problem()):
             raise InputError(problem)
+        if endpoint and settings.max_cost is not None:
+            _require_price(settings, role, endpoint)
 
 
 def models_for(
     settings: Settings, role: str, store: Store, session: str, models: Models | None = None
 ) -> tuple[VisionModel, Detector] | None:
-    if settings.backend == "none":
+    if settings.choice_for(role) is None:
         return None
     models = models or _defaults[-1]
     settings = with_own_models(settings, models)
     limits, budgeted = _limits(settings, role, store, session), settings.max_calls is not None
     model: VisionModel
     if endpoint := _endpoint(settings, role):
-        client = HostedClient(endpoint, settings.retries, limits)
+        if settings.max_cost is not None:
+            _require_price(settings, role, endpoint)
+        price = price_for(settings, role)
+        account = StoredAccount(store, session, endpoint.name, price, settings.max_cost)
+        client = HostedClient(endpoint, settings.retries, replace(limits, account=account))
         model = HostedVisionModel(
             client, settings.questions_per_request, settings.pictures_per_request
         )
@@ -143,6 +152,20 @@ def _own(name: str, given: M | None) -> M | None:
             "`models=`, or resume with another --model or --detector"
         )
     return given
+
+
+def price_for(settings: Settings, role: str) -> Price | None:
+    """Of an agent's model. None if that is local, or its price is not known."""
+    endpoint = _endpoint(settings, role)
+    return endpoint and (settings.price_given(role) or listed_price(endpoint))
+
+
+def _require_price(settings: Settings, role: str, endpoint: Endpoint) -> None:
+    if price_for(settings, role) is None:
+        raise InputError(
+            f"max_cost cannot be kept, since no price is known for {endpoint.name}: add --set "
+            "input_price=N --set output_price=N, in US dollars for a million tokens"
+        )
 
 
 def _endpoint(settings: Settings, role: str) -> Endpoint | None:

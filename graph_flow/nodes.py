@@ -27,7 +27,7 @@ from .edit_operations import operations_for, parse_edit, supervisor_name
 from .first_write import open_session
 from .human import edit_of
 from .models import models_for, toolkit_for, with_own_models
-from .settings import Settings
+from .settings import CASCADE, Settings
 from .state import State, memory_of
 
 NOT_A_WRITE: State = {"memory": {"sent": "a node was given a state of the sender's making"}}
@@ -130,17 +130,29 @@ class Nodes:
         session, settings = _session_of(memory), Settings.checked(memory.header.settings)
         if role in VERIFIERS and role not in settings.method.verifiers:
             return {}
-        count = partial(self.store.add_usage, session, role)
-        asker = self.asker(session, role, memory, count)
-        kit = toolkit_for(settings, role, asker, self.models)
-        operations = list(agent(memory, replace(kit, video=self._video(session, memory))))
-        if asker is None:
-            return self._write(session, memory, role, role, operations)
-        if asker.probes:
-            count(Usage(probes=asker.probes))
-        if new := tuple(text for text in asker.warnings if text not in memory.header.warnings):
+        askers = {
+            name: asker
+            for name in (role, CASCADE)
+            if (asker := self.asker(session, name, memory, self._counter(session, name)))
+        }
+        kit = replace(
+            toolkit_for(settings, role, askers.get(role), self.models),
+            video=self._video(session, memory),
+            cascade=askers.get(CASCADE),
+            hosted=next((askers[n] for n in (CASCADE, role) if settings.is_hosted(n)), None),
+        )
+        operations = list(agent(memory, kit))
+        for asker in askers.values():
+            if asker.probes:
+                asker.count(Usage(probes=asker.probes))
+        warnings = dict.fromkeys(text for asker in askers.values() for text in asker.warnings)
+        if new := tuple(text for text in warnings if text not in memory.header.warnings):
             operations.insert(0, Warn(warnings=new))
-        return self._write(session, memory, role, role, operations, asker.models_used)
+        used = " + ".join(filter(None, (asker.models_used for asker in askers.values())))
+        return self._write(session, memory, role, role, operations, used or None)
+
+    def _counter(self, session: str, agent: str) -> Callable[[Usage], None]:
+        return partial(self.store.add_usage, session, agent)
 
     def _video(self, session: str, memory: Memory) -> Video | None:
         if not memory.sweeping:

@@ -17,6 +17,7 @@ from pydantic import (
 
 from ..agents.fusion.fitted import Profiles, method_for
 from ..agents.method import Method
+from ..backends.hosted.prices import Price
 from ..backends.hosted.providers import PROVIDERS, ReasoningEffort, without_keys
 from ..backends.local.detector import DEFAULT_DETECTOR
 from ..backends.local.vision import DEFAULT_MODEL
@@ -28,6 +29,9 @@ from ..memory.record import Json, Record
 
 HOSTED_CALLS = 1000
 """The budget of a session that sets none."""
+CASCADE = "cascade"
+CHOOSERS = (*VERIFIERS, CASCADE)
+"""Whatever may have a model apart from the session's."""
 
 
 def _without_key(text: str) -> str:
@@ -65,18 +69,21 @@ Name = Annotated[Annotated[str, AfterValidator(_without_key)] | None, BLANK]
 Url = Annotated[
     Annotated[str, AfterValidator(_without_key), AfterValidator(_plain_address)] | None, BLANK
 ]
+Dollars = Annotated[Annotated[float, Field(ge=0, allow_inf_nan=False)] | None, BLANK]
 
 
 class Choice(Record):
-    """One verifier's model. What is left empty follows the session."""
+    """One verifier's model, or the cascade's. What is left empty follows the session."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     backend: Annotated[Literal["local", "openai", "gemini"] | None, BLANK, ANY_CASE] = Field(
-        None, description="Where this verifier's model runs."
+        None, description="Where the model runs."
     )
-    model: Name = Field(None, description="This verifier's vision model.")
-    base_url: Url = Field(None, description="The address of this verifier's server.")
+    model: Name = Field(None, description="The vision model.")
+    base_url: Url = Field(None, description="The address of its server.")
+    input_price: Dollars = Field(None, description="US dollars for a million tokens sent to it.")
+    output_price: Dollars = Field(None, description="US dollars for a million tokens from it.")
 
 
 class Settings(Record):
@@ -112,6 +119,17 @@ class Settings(Record):
         description="Stop, resumably, at this many model calls in the session. "
         f"Empty: {HOSTED_CALLS} hosted calls, and any number of local ones.",
     )
+    max_cost: Dollars = Field(
+        None,
+        description="Stop, resumably, before hosted models cost more US dollars than this. "
+        "In a batch it holds for all the videos together.",
+    )
+    input_price: Dollars = Field(
+        None, description="US dollars for a million tokens sent. Empty: the listed price."
+    )
+    output_price: Dollars = Field(
+        None, description="US dollars for a million tokens received. Empty: the listed price."
+    )
     coarse_crops: bool = Field(
         True, description="A local SmolVLM encodes crops on a coarser grid, which is faster."
     )
@@ -142,6 +160,9 @@ class Settings(Record):
         Choice(), description="A model of its own for this verifier."
     )
     global_audit: Choice = Field(Choice(), description="A model of its own for this verifier.")
+    cascade: Choice = Field(
+        Choice(), description="A hosted model for the claims that the others leave in doubt."
+    )
     method: Annotated[Method, WithJsonSchema(_form_for_method())] = Field(
         default_factory=Method, description="Departures from the preset."
     )
@@ -162,11 +183,30 @@ class Settings(Record):
         """An address that was ignored would send pictures somewhere else than was meant."""
         if self.backend == "none":
             return self
-        choices = [self.choice_for(role) for role in ("memory_constructor", *VERIFIERS)]
+        choices = [self.choice_for(role) for role in ("memory_constructor", *CHOOSERS)]
         used = {choice.base_url for choice in choices if choice}
-        for prefix, given in [("", self), *((f"{v}.", getattr(self, v)) for v in VERIFIERS)]:
+        for prefix, given in [("", self), *((f"{v}.", getattr(self, v)) for v in CHOOSERS)]:
             if given.base_url and given.base_url not in used:
                 raise ValueError(f"{prefix}base_url: it needs the backend openai or gemini")
+        return self
+
+    @model_validator(mode="after")
+    def _cascade_can_work(self) -> Self:
+        if self.cascade == Choice():
+            return self
+        if self.cascade.backend not in PROVIDERS:
+            raise ValueError("cascade.backend: it must be openai or gemini")
+        if self.method.fusion == "votes" or "local_grounding" not in self.method.verifiers:
+            raise ValueError("cascade: it needs calibrated fusion and the verifier local_grounding")
+        if self.backend == "none":
+            raise ValueError("cascade: it follows other models, and the backend none has no model")
+        return self
+
+    @model_validator(mode="after")
+    def _prices_come_in_pairs(self) -> Self:
+        for prefix, given in [("", self), *((f"{v}.", getattr(self, v)) for v in CHOOSERS)]:
+            if (given.input_price is None) != (given.output_price is None):
+                raise ValueError(f"give both {prefix}input_price and {prefix}output_price")
         return self
 
     @classmethod
@@ -178,9 +218,9 @@ class Settings(Record):
 
     def choice_for(self, role: str) -> Choice | None:
         """The model that an agent uses, if any. A hosted one comes with its name and address."""
-        if self.backend == "none":
+        if self.backend == "none" or (role == CASCADE and not self.cascade.backend):
             return None
-        own: Choice = getattr(self, role) if role in VERIFIERS else Choice()
+        own: Choice = getattr(self, role) if role in CHOOSERS else Choice()
         backend = own.backend or self.backend
         model = own.model or (self.model if backend == self.backend else None)
         if (provider := PROVIDERS.get(backend)) is None:
@@ -191,6 +231,13 @@ class Settings(Record):
         except ValueError as error:
             raise InputError(f"{provider.url_variables[0]}: {error}") from None
         return Choice(backend=backend, model=model or provider.model, base_url=url)
+
+    def price_given(self, role: str) -> Price | None:
+        """The user's own, for that agent's model or else for all."""
+        for given in (getattr(self, role) if role in CHOOSERS else self, self):
+            if given.input_price is not None and given.output_price is not None:
+                return Price(given.input_price, given.output_price)
+        return None
 
     def local_model(self, role: str) -> str | None:
         choice = self.choice_for(role)
@@ -239,12 +286,12 @@ class Settings(Record):
     def pinned(self) -> Self:
         """With hosted defaults written out, so that another shell or release cannot move them."""
         values = self.to_json()
-        for role in ("memory_constructor", *VERIFIERS):
+        for role in ("memory_constructor", *CHOOSERS):
             choice = self.choice_for(role)
             if choice is None or choice.backend not in PROVIDERS:
                 continue
-            if role not in VERIFIERS:
-                values |= choice.to_json()
+            if role not in CHOOSERS:
+                values |= choice.model_dump(include={"backend", "model", "base_url"})
             elif choice.backend != self.backend:
                 values[role]["model"] = choice.model
                 if self.backend != "local" or not self.base_url:

@@ -11,15 +11,14 @@ from pydantic import BaseModel
 
 from ..agents.method import Method
 from ..backends.hosted.providers import without_keys
-from ..contracts.authority import VERIFIERS
 from ..formats.files import read_document
 from ..memory.errors import InputError
 from ..memory.record import Json
-from .settings import Choice, Settings
+from .settings import CHOOSERS, Choice, Settings
 
 PREFIX = "IMPACT_CYCLE_"
 NOT_SETTINGS = ("store", "cache", "media", "supervisor", "token")
-SECTIONS: dict[str, type[BaseModel]] = {"method": Method} | dict.fromkeys(VERIFIERS, Choice)
+SECTIONS: dict[str, type[BaseModel]] = {"method": Method} | dict.fromkeys(CHOOSERS, Choice)
 PLACES: dict[str, tuple[str, ...]] = {
     name: (name,) for name in Settings.model_fields if name not in SECTIONS
 } | {
@@ -28,7 +27,7 @@ PLACES: dict[str, tuple[str, ...]] = {
     for name in model.model_fields
 }
 """Each setting by its flat name, which is the same in a file, a variable and a flag."""
-EMPTIABLE = ("max_calls", "method_window_seconds", "method_settled_at")
+EMPTIABLE = ("max_calls", "max_cost", "method_window_seconds", "method_settled_at")
 """TOML and the environment have no null, so for these numbers `none` stands for it."""
 
 
@@ -65,16 +64,16 @@ def _settle(values: Json, layers: Iterable[Json]) -> Settings:
 
 
 def _outdated(below: Json, layer: Json) -> set[str]:
-    """A model's name and address belong to the backend that they were given for."""
+    """A model's name, address and price belong to the backend that they were given for."""
 
     def backend(values: Json, prefix: str) -> str:
         return str(values.get(f"{prefix}backend") or values.get("backend") or "").strip().lower()
 
     return {
         f"{prefix}{name}"
-        for prefix in ("", *(f"{verifier}_" for verifier in VERIFIERS))
+        for prefix in ("", *(f"{verifier}_" for verifier in CHOOSERS))
         if backend(below, prefix) not in ("", backend(below | layer, prefix))
-        for name in ("model", "base_url")
+        for name in ("model", "base_url", "input_price", "output_price")
     }
 
 

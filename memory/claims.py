@@ -11,7 +11,8 @@ ClaimType = Literal["exist", "label", "attr", "rel"]
 """The kinds of which the scene graph itself is made. `kinds/` has these and all others."""
 Status = Literal["unverified", "accepted", "rejected", "escalated"]
 Verdict = Literal[-1, 0, 1]
-Source = Literal["model", "detector", "recheck", "geometry", "lexicon"]
+Source = Literal["model", "detector", "recheck", "geometry", "lexicon", "hosted"]
+"""`model` is a verifier's own vision model, and `hosted` is the cascade's."""
 
 PRESENT = "present"
 """The value of every existence claim."""
@@ -60,6 +61,8 @@ class Claim(Record):
     """The digest of what each answer leads to. These three are a `SightedKind`'s."""
     due: int = 0
     """The round of verification that it waits for, or 0."""
+    referred: bool = Field(False, exclude_if=is_empty)
+    """In that round only the cascade's model looks at it."""
     priority: float = 0.0
     shown_on: int | None = Field(None, exclude_if=is_empty)
     """The frame that its question shows."""

@@ -27,6 +27,10 @@ class BackendError(ImpactCycleError):
     """A model could not be used. The session can be resumed."""
 
 
+class CostLimitError(BackendError):
+    """The money that `max_cost` allows is spent."""
+
+
 def first_problem(error: ValidationError) -> str:
     """Pydantic's report as one line: where, and what is wrong there."""
     problem = error.errors()[0]

@@ -16,7 +16,7 @@ from ..graph_flow.models import check_usable
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..graph_flow.settings_sources import change_settings, load_settings
-from ..memory.errors import InputError
+from ..memory.errors import CostLimitError, InputError
 from ..memory.record import Record
 from ..storage.database import StoreError, storable
 from ..storage.store import SessionRow, Store
@@ -190,15 +190,17 @@ class Batch:
 
     def _prepare(self, entry: Entry, plan: Plan) -> Session | None:
         """The entry's session, with this batch's settings. None if it is refused."""
-        store = self._store
+        store, budget = self._store, {"budget": str(self._folder.resolve())}
         try:
             if session := self._opened(plan):
+                store.register(plan.session, budget)
                 # As `resume` does: only what is given here changes.
                 session.configure(change_settings(session.settings, *self._changes))
                 session.reschedule()
                 entry.action = "resumed"
                 return session
-            store.register(plan.session, plan.request | {"settings": self._settings.to_json()})
+            settings = {"settings": self._settings.to_json()}
+            store.register(plan.session, plan.request | budget | settings)
         except InputError as error:
             self._refuse(entry, explain(error))
             return None
@@ -220,8 +222,11 @@ class Batch:
                 if isinstance(error, InputError):
                     self._drop_if_unread(entry, status)
                 on_each(self._outcome(entry, None if entry.error else status))
-                if error and failures.too_many:
+                if isinstance(error, CostLimitError):
                     self.stopped = explain(error)
+                    return
+                if error and failures.too_many:
+                    self.stopped = f"several videos in a row failed: {explain(error)}"
                     return
 
     def enqueue(self) -> None:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from ..agents.common.batch import window_of
 from ..backends.asker import FRAMES_AT_ONCE, Progress
+from ..backends.hosted.prices import TOKENS_A_PICTURE, TOKENS_A_REPLY
 from ..backends.protocols import Models
 from ..contracts.reducer import commit
 from ..contracts.writes import Write
 from ..graph_flow.first_write import open_session
-from ..graph_flow.models import with_own_models
+from ..graph_flow.models import price_for, with_own_models
 from ..graph_flow.nodes import silent
-from ..graph_flow.settings import Settings
+from ..graph_flow.settings import CASCADE, Settings
 from ..memory.footage import Footage
 from ..memory.record import Record
 from ..memory.scene import Keyframe
@@ -30,26 +31,51 @@ USUAL_CLAIMS, CROWDED_CLAIMS = 8, 40
 CLAIMS_A_SUBJECT = 2.5
 DISPUTED = 0.25
 """The share of claims that goes on to a further round."""
+REFERRED = 0.3
+"""The share of claims that goes on to a cascade's model."""
+TOKENS_A_REQUEST, TOKENS_A_QUESTION = 600, 45
+"""The instructions with the ontology's labels, and one item."""
 
 
 class Cost(NamedTuple):
     requests: int = 0
     local_calls: int = 0
     seconds: float = 0.0
+    input_tokens: float = 0.0
+    output_tokens: float = 0.0
+    dollars: float = 0.0
+    """Not a number, if a model's price is not known."""
+
+    def times(self, factor: float) -> "Cost":
+        counts = round(self.requests * factor), round(self.local_calls * factor)
+        return Cost(*counts, *(amount * factor for amount in self[2:]))
 
 
 def _sum(costs: list[Cost]) -> Cost:
     return Cost(*map(sum, zip(*costs, strict=True)))
 
 
+def _requests(
+    settings: Settings, role: str, requests: int, pictures: float, questions: float, at_once: int
+) -> Cost:
+    sent = requests * TOKENS_A_REQUEST + pictures * TOKENS_A_PICTURE + questions * TOKENS_A_QUESTION
+    received, price = requests * TOKENS_A_REPLY, price_for(settings, role)
+    seconds = math.ceil(requests / at_once) * SECONDS_A_REQUEST
+    return Cost(
+        requests, 0, seconds, sent, received, price.of(sent, received) if price else math.nan
+    )
+
+
 def _asking(settings: Settings, role: str, looks: float, questions: float, each: float) -> Cost:
     """One batch of probes. A local model takes a call for each look; a hosted one packs them."""
-    if not looks or settings.backend == "none":
+    if not looks or settings.choice_for(role) is None:
         return Cost()
     if not settings.is_hosted(role):
         return Cost(0, math.ceil(looks), looks * each)
     requests = math.ceil(questions / settings.questions_per_request)
-    return Cost(requests, 0, math.ceil(requests / settings.concurrency) * SECONDS_A_REQUEST)
+    # The looks at one frame share its picture.
+    pictures = min(math.ceil(looks), max(settings.method.keyframes, requests))
+    return _requests(settings, role, requests, pictures, questions, settings.concurrency)
 
 
 def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
@@ -60,7 +86,7 @@ def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
     detecting = Cost(0, keyframes, keyframes * DETECTION)
     if settings.is_hosted(role) and not settings.detector:
         at_once = min(FRAMES_AT_ONCE, settings.concurrency)
-        detecting = Cost(keyframes, 0, math.ceil(keyframes / at_once) * SECONDS_A_REQUEST)
+        detecting = _requests(settings, role, keyframes, keyframes, 0, at_once)
     subjects = claims / CLAIMS_A_SUBJECT
     described = min(subjects / 2, method.described_per_keyframe * keyframes)
     pairs = min(subjects / 2, method.pairs_per_keyframe * keyframes)
@@ -95,7 +121,8 @@ def verifying_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
         costs.append(
             _asking(settings, "global_audit", keyframes >= method.caption_from, 1, CAPTION)
         )
-    return _sum(costs)
+    referred = claims * REFERRED
+    return _sum([*costs, _asking(settings, CASCADE, referred / CLAIMS_A_SUBJECT, referred, CROP)])
 
 
 def _second_opinions(settings: Settings, keyframes: int, footage: Footage) -> Cost:
@@ -120,6 +147,11 @@ class Forecast(Record):
     requests: int
     """To hosted models. The range runs from empty pictures to crowded ones."""
     requests_range: tuple[int, int]
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    """US dollars. None if a hosted model's price is not known."""
+    cost_range: tuple[float, float] | None
     local_calls: int
     seconds: int
     seconds_range: tuple[int, int]
@@ -157,7 +189,8 @@ def forecast(
 
     least, usual, most = map(whole, (0, USUAL_CLAIMS, CROWDED_CLAIMS))
     if graph:  # What is unknown then is how much will be disputed.
-        least, most = (Cost(*(round(n * f) for n in usual)) for f in (0.5, 1.5))
+        least, most = (usual.times(f) for f in (0.5, 1.5))
+    priced = not math.isnan(most.dollars)
     return Forecast(
         video=printable(Path(video.name)),
         video_seconds=footage.time_of(footage.frames - 1),
@@ -166,6 +199,10 @@ def forecast(
         claims=len(memory.claims) if graph else None,
         requests=usual.requests,
         requests_range=(least.requests, most.requests),
+        input_tokens=round(usual.input_tokens),
+        output_tokens=round(usual.output_tokens),
+        cost=round(usual.dollars, 6) if priced else None,
+        cost_range=(round(least.dollars, 6), round(most.dollars, 6)) if priced else None,
         local_calls=usual.local_calls,
         seconds=math.ceil(usual.seconds),
         seconds_range=(math.ceil(least.seconds), math.ceil(most.seconds)),

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from pathlib import Path
 
-from ..memory.errors import BackendError, ImpactCycleError, InputError
+from ..memory.errors import BackendError, CostLimitError, ImpactCycleError, InputError
 from ..storage.database import StoreError
 from .session import Session
 
@@ -53,6 +53,8 @@ def _is_its_own(session: Session, error: Exception) -> bool:
     if isinstance(error, InputError):
         request = session.store.find(session.id).request
         return all(Path(request[key]).parent.is_dir() for key in ("video", "graph") if request[key])
+    if isinstance(error, CostLimitError):
+        return True
     settings = session.settings
     spent = settings.spent(session.store.usage(session.id))
     return isinstance(error, BackendError) and spent >= settings.budget

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..memory.errors import InputError
 from ..memory.lexicon import plain
+from ..storage.spending import spent_by
 from ..storage.store import SessionRow, Store
 from ..video.container import printable
 from .session import Session
@@ -45,8 +46,17 @@ def statuses(store: Store, rows: Sequence[SessionRow], opener: Opener) -> list[S
     queued = store.database.queued(ids)
     summaries, working = current_summaries(store, ids, opener)
     usage, successors = store.usages(ids), successors_of(store, ids)
+    spent = spent_by(store.database, ids)
     return [
-        status_of(row, summaries[id], usage[id], id in working, id in queued, successors.get(id))
+        status_of(
+            row,
+            summaries[id],
+            usage[id],
+            spent[id],
+            id in working,
+            id in queued,
+            successors.get(id),
+        )
         for row in rows
         if (id := row.id) in summaries
     ]

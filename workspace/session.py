@@ -21,6 +21,7 @@ from ..memory.questions import Question, question_for, queue
 from ..memory.record import Json
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
+from ..storage.spending import spent_by
 from ..storage.store import SessionRow, Store
 from ..video.working_copy import WorkingCopy
 from .conflicts import Seen, check_edit
@@ -126,7 +127,8 @@ class Session:
         working = self.store.is_working(self.id)
         row, summary = self.store.find(self.id), self.summary()
         successor = successors_of(self.store, [self.id]).get(self.id)
-        return status_of(row, summary, self.store.usage(self.id), working, queued, successor)
+        usage, spent = self.store.usage(self.id), spent_by(self.store.database, [self.id])[self.id]
+        return status_of(row, summary, usage, spent, working, queued, successor)
 
     def summary(self) -> Summary:
         return self._runner.summary()

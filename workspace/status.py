@@ -8,6 +8,7 @@ from ..memory.claims import Status as ClaimStatus
 from ..memory.coverage import Coverage
 from ..memory.record import Record
 from ..memory.spot_check import SpotCheckResult
+from ..storage.spending import Spent
 from ..storage.store import SessionRow
 from ..video.container import printable
 from .summaries import Summary
@@ -42,6 +43,10 @@ class Status(Record):
     created: str
     usage: dict[str, Usage]
     """By agent."""
+    cost: float | None = None
+    """US dollars spent on hosted models. None if no request with a known price is on record."""
+    unpriced_requests: int = 0
+    """To hosted models whose price is not known, so that `cost` leaves them out."""
     error: str | None = None
     warnings: tuple[str, ...] = ()
 
@@ -50,6 +55,7 @@ def status_of(
     row: SessionRow,
     summary: Summary,
     usage: dict[str, Usage],
+    spent: Spent,
     working: bool,
     queued: bool,
     successor: str | None,
@@ -72,6 +78,8 @@ def status_of(
             "superseded_by": successor,
             "created": row.created,
             "usage": usage,
+            "cost": spent.dollars if spent.requests > spent.unpriced else None,
+            "unpriced_requests": spent.unpriced,
             "error": error,
         }
     )

@@ -18,6 +18,11 @@ def current_batch(memory: Memory, method: Method) -> list[Claim]:
     return []
 
 
+def first_tier(memory: Memory, method: Method) -> list[Claim]:
+    """The claims of the batch that the verifiers' own models are to look at."""
+    return [claim for claim in current_batch(memory, method) if not claim.referred]
+
+
 def looks_taken(memory: Memory, claim: Claim, role: str) -> int:
     """How often a role put this claim to a model in earlier rounds, so as to bring a new view."""
     earlier = (item for item in memory.evidence_for(claim.id) if item.round < claim.due)

@@ -31,6 +31,10 @@ class Toolkit:
     """What is known of the asker's detector."""
     video: Video | None = None
     """Given while the tracks are being checked."""
+    cascade: Asker | None = None
+    """A hosted model, for what the first models leave in doubt."""
+    hosted: Asker | None = None
+    """The cascade's model, or else the agent's own if that is hosted."""
 
     @property
     def witness(self) -> Profile | None:

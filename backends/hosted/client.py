@@ -34,16 +34,16 @@ class HostedClient:
             with self._limits.slot(self.name):
                 if self._given_up:
                     raise BackendError(self._given_up)
-                self._limits.spend()
                 left_out = _rejected_fields[self.endpoint]
-                try:
-                    completion = send(self.endpoint, query, left_out)
-                except Exception as error:
-                    # Not chained: a traceback would print the provider's text, key and all.
-                    failure = diagnose(error, self.endpoint.timeout)
-                else:
-                    self._limits.count(completion.usage)
-                    return completion
+                with self._limits.request(query.expected_usage) as used:
+                    try:
+                        completion = send(self.endpoint, query, left_out)
+                    except Exception as error:
+                        # Not chained: a traceback would print the provider's text, key and all.
+                        failure = diagnose(error, self.endpoint.timeout)
+                    else:
+                        used.append(completion.usage)
+                        return completion
                 if failure.kind == "content":
                     return Completion([], Usage(), f"{REFUSED}: {failure.cause}")
                 if failure.rejected_fields - left_out:

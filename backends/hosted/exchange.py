@@ -15,6 +15,7 @@ from ...memory.record import Json
 from ..protocols import Usage
 from .endpoint import Endpoint
 from .errors import OptionalField, one_line, reveal_error_in_body
+from .prices import LETTERS_A_TOKEN, TOKENS_A_PICTURE, TOKENS_A_REPLY
 from .providers import without_keys
 from .schema import without_bounds
 
@@ -37,10 +38,13 @@ class Query:
     """Text and JPEG pictures."""
     schema: Json
 
-    @property
-    def tokens_in_ollama(self) -> int:
+    def tokens(self, a_picture: int) -> int:
         parts = self.instructions, *self.parts
-        return sum(len(part) // 4 if isinstance(part, str) else OLLAMA_PICTURE for part in parts)
+        return sum(len(p) // LETTERS_A_TOKEN if isinstance(p, str) else a_picture for p in parts)
+
+    @property
+    def expected_usage(self) -> Usage:
+        return Usage(input_tokens=self.tokens(TOKENS_A_PICTURE), output_tokens=TOKENS_A_REPLY)
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ def send(endpoint: Endpoint, query: Query, left_out: Collection[OptionalField]) 
         # A trace would carry the pictures to a third party that nobody chose.
         with tracing_context(enabled=False):
             if endpoint.backend == "openai":
-                return _ask_openai(chat, messages, schema, extra, query.tokens_in_ollama)
+                return _ask_openai(chat, messages, schema, extra, query.tokens(OLLAMA_PICTURE))
             return _ask_gemini(chat, messages, schema)
 
     # An empty context also keeps the graph's callbacks from seeing them.

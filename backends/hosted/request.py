@@ -114,18 +114,19 @@ def compact(document: object) -> str:
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
 
-def _surroundings(boxes: Iterable[Box], frame: Pixels) -> Box:
+def surroundings(boxes: Iterable[Box], picture_size: tuple[int, int]) -> Box:
     region = hull(boxes)
     (x, y), reach = centre(region), max(*size(region), 16) * (0.5 + WIDE_PADDING)
     around = x - reach, y - reach, x + reach, y + reach
-    return intersection(around, (0, 0, frame.shape[1], frame.shape[0]))
+    return intersection(around, (0, 0, *picture_size))
 
 
 def _drawn(
     frame: Pixels, focus: tuple[Box, ...], marks: dict[Box, int]
 ) -> tuple[Pixels, dict[int, Box]]:
     """The picture to send, and where each mark is on it."""
-    region = _surroundings(focus, frame) if focus else (0, 0, frame.shape[1], frame.shape[0])
+    whole = frame.shape[1], frame.shape[0]
+    region = surroundings(focus, whole) if focus else (0, 0, *whole)
     part = crop(frame, region)
     picture = fitted(part)
     scale, left, top = picture.shape[1] / part.shape[1], int(region[0]), int(region[1])

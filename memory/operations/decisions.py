@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, NonNegativeInt
 from pydantic.json_schema import SkipJsonSchema
 
-from ..claims import Status
+from ..claims import Status, is_empty
 from ..draft import Draft
 from ..errors import InputError
 from ..naming import NAMING_PRIORITY
@@ -34,6 +34,8 @@ class Decision(BaseOperation):
             due=0,
             **fields,
         )
+        if claim.referred:
+            draft.update("claims", claim.id, referred=False)
         if claim.left_unnamed and status != "rejected":
             draft.update("claims", claim.id, left_unnamed=False)
 
@@ -106,6 +108,8 @@ class Schedule(BaseOperation):
     round: NonNegativeInt = 1
     afresh: bool = False
     """Set aside their evidence, which was gathered under a premise that has changed."""
+    referred: bool = Field(False, exclude_if=is_empty)
+    """To the cascade's model."""
 
     def apply(self, draft: Draft) -> None:
         for claim in map(draft.claims.named, self.claims):
@@ -116,6 +120,8 @@ class Schedule(BaseOperation):
             status = "unverified" if self.afresh and claim.status == "accepted" else claim.status
             reason = self.reason if status == "unverified" else claim.reason
             draft.update("claims", claim.id, due=self.round, status=status, reason=reason)
+            if self.referred != claim.referred:
+                draft.update("claims", claim.id, referred=self.referred)
             if self.afresh:
                 draft.put("evidence", claim.id, None)
 
