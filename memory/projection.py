@@ -20,7 +20,7 @@ def scene_graph(memory: Memory) -> SceneGraph:
     if not memory.opened:
         return SceneGraph(entities=())
     footage = memory.footage
-    entities = {key: _entity(memory, key) for key in memory.entities if _stands(memory, key)}
+    entities = {key: _entity(memory, key) for key in memory.entities if stands(memory, key)}
     gone = [key for key in memory.entities if memory.claim_of("exist", key).status == "rejected"]
     relations: list[Relation] = []
     refused: list[Relation] = []
@@ -46,7 +46,7 @@ def scene_graph(memory: Memory) -> SceneGraph:
     )
 
 
-def _stands(memory: Memory, entity: str) -> bool:
+def stands(memory: Memory, entity: str) -> bool:
     status = memory.claim_of("exist", entity).status
     # A verifier may only flag, so what it proposes enters the graph once someone accepts it.
     return status == "accepted" if memory.entities[entity].proposed else status != "rejected"

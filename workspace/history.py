@@ -231,8 +231,9 @@ def _headline(quotes: Quotes, entry: Entry) -> str | None:
             frames = "frames {start} to {end}".format_map(effect["after"])
             return RANGE_EDITS[operation].format(entity=entity, frames=frames)
         case "follow":
-            span = next(e["after"] for e in entry["effects"] if isinstance(e["after"], dict))
-            return f"followed {entity} over frames {span['start']} to {span['end']}"
+            return "followed {} over frames {start} to {end}".format(entity, **effect["after"])
+        case "set_masks" if "frame" in effect["after"]:
+            return f"corrected the mask of {entity} on frame {effect['after']['frame']}"
         case "set_masks":
             count = sum(effect["after"]["masks"] for effect in entry["effects"])
             whose = entity if len(entry["effects"]) == 1 else f"{len(entry['effects'])} objects"

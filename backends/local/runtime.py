@@ -12,28 +12,34 @@ from ...memory.errors import BackendError, InputError
 NEEDED = ("torch", "torchvision", "transformers", "timm")
 
 T = TypeVar("T")
+Adapt = Callable[[Any], None]
+"""Changes a config before the weights are loaded. Equal ones share the loaded model."""
 
 # The three verifiers run side by side, but one model already fills every core. A lock would not
 # do as well: OpenMP gives each calling thread a team, and slows down once they outnumber the cores.
 _model_thread = ThreadPoolExecutor(1, "local-model")
 
 
-def require_local_extra() -> None:
+def require_local_extra(
+    needing: str = "local models", otherwise: str = ", or choose another --backend"
+) -> None:
     if missing := [name for name in NEEDED if find_spec(name) is None]:
         raise InputError(
-            f"local models need {', '.join(missing)}: install impact-cycle with its `local` "
-            "extra (pip install '.[local]' in the checkout), or choose another --backend"
+            f"{needing} need {', '.join(missing)}: install impact-cycle with its `local` "
+            f"extra (pip install '.[local]' in the checkout){otherwise}"
         )
 
 
-def with_model(name: str, model_class: str, work: Callable[[Any, Any], T]) -> T:
+def with_model(
+    name: str, model_class: str, work: Callable[[Any, Any], T], adapt: Adapt | None = None
+) -> T:
     """Give `work` the sole use of a model and its processor. Loads on first use."""
     require_local_extra()
 
     def run() -> T:
         import torch
 
-        model, processor = _load(name, model_class)
+        model, processor = _load(name, model_class, adapt)
         try:
             with torch.inference_mode():
                 return work(model, processor)
@@ -44,7 +50,7 @@ def with_model(name: str, model_class: str, work: Callable[[Any, Any], T]) -> T:
 
 
 @cache
-def _load(name: str, model_class: str) -> tuple[Any, Any]:
+def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
     import torch
     import transformers
 
@@ -54,8 +60,12 @@ def _load(name: str, model_class: str) -> tuple[Any, Any]:
     # Half precision is slower than float32 on most CPUs.
     dtype = torch.float32 if device == "cpu" else "auto"
     with _loading(name):
+        options = {}
+        if adapt:
+            adapt(config := transformers.AutoConfig.from_pretrained(name))
+            options["config"] = config
         processor = transformers.AutoProcessor.from_pretrained(name)
-        model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype)
+        model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype, **options)
     return model.to(device).eval(), processor
 
 

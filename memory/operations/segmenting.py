@@ -8,6 +8,7 @@ from ..blobs import Blobs
 from ..boxes import Boxes, StoredRun
 from ..draft import Draft
 from ..errors import InputError
+from ..record import Json
 from ..scene import FrameBox
 from .base import BaseOperation, require_frame, require_live_entity
 from .ranges import RangeEdit
@@ -48,8 +49,7 @@ class Follow(Segmented):
         existence = draft.claim_of("exist", entity)
         span = {"start": boxes[0].frame, "end": boxes[-1].frame}
         dropped = earlier.masks_lost_in(draft.entities[entity].boxes, **span)
-        set_here = {"frame": self.given.frame, "box": list(self.given.box)} if self.given else {}
-        draft.note(claim=existence.id, after=span | set_here | dropped)
+        draft.note(claim=existence.id, after=span | _set_by_hand(self.given) | dropped)
         confirm(draft, existence, self.reason)
 
 
@@ -59,6 +59,7 @@ class SetMasks(Segmented):
     op: Literal["set_masks"] = "set_masks"
     boxes: dict[str, tuple[FrameBox, ...]] = Field({}, description="By entity.")
     runs: dict[str, list[StoredRun]] = Field({}, description="They stand in for `boxes`.")
+    clicked: bool = Field(False, description="Whether a person corrected this one mask.")
 
     def by_reference(self, blobs: Blobs) -> Self:
         runs = {key: Boxes.of(boxes, blobs).stored() for key, boxes in self.boxes.items()}
@@ -78,7 +79,8 @@ class SetMasks(Segmented):
             require_frame(draft, given[-1].frame)
             draft.put_boxes(entity, given.over(draft.entities[entity].boxes))
             after = {"start": given[0].frame, "end": given[-1].frame, "masks": len(given)}
-            draft.note(claim=draft.claim_of("exist", entity).id, after=after)
+            by_hand = _set_by_hand(given[0] if self.clicked else None)
+            draft.note(claim=draft.claim_of("exist", entity).id, after=after | by_hand)
 
 
 class RemoveMasks(RangeEdit):
@@ -93,3 +95,8 @@ class RemoveMasks(RangeEdit):
         draft.put_boxes(self.entity, boxes.masked(dict.fromkeys(masks)))
         after = {"start": self.start, "end": self.end, "masks": len(masks)}
         draft.note(claim=draft.claim_of("exist", self.entity).id, after=after)
+
+
+def _set_by_hand(seen: FrameBox | None) -> Json:
+    """As `set_box` tells it in the log."""
+    return {"frame": seen.frame, "box": list(seen.box)} if seen else {}
