@@ -8,6 +8,7 @@ from ..memory.geometry import Box
 from ..memory.record import Record
 from ..video.pictures import View
 from ..video.reader import Pixels
+from .segmenting import Segmenter
 
 Frames = Callable[[int], Pixels]
 
@@ -104,3 +105,5 @@ class Models:
     """Takes the place of the backend `local`'s default model."""
     detector: Detector | None = None
     """Takes the place of any backend's detector."""
+    segmenter: Segmenter | None = None
+    """Takes the place of SAM 2.1."""

@@ -54,6 +54,10 @@ def use_models(models: Models) -> Iterator[None]:
         _defaults.remove(models)
 
 
+def models_or_default(models: Models | None) -> Models:
+    return models or _defaults[-1]
+
+
 def with_own_models(settings: Settings, models: Models | None = None) -> Settings:
     """The settings, with the names of the models that were passed in."""
     models, given, values = models or _defaults[-1], settings.to_json(), settings.to_json()

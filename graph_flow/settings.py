@@ -20,6 +20,7 @@ from ..agents.method import Method
 from ..backends.hosted.prices import Price
 from ..backends.hosted.providers import PROVIDERS, ReasoningEffort, without_keys
 from ..backends.local.detector import DEFAULT_DETECTOR
+from ..backends.local.segmenter import DEFAULT_SIZE
 from ..backends.local.vision import DEFAULT_MODEL
 from ..backends.profiles import Profile, profile_of
 from ..backends.protocols import Usage
@@ -104,6 +105,17 @@ class Settings(Record):
     )
     detector: Name = Field(
         None, description="A local detector: a hub name or a folder. Empty: the backend's own."
+    )
+    segmenter: Name = Field(
+        None,
+        description="The SAM 2.1 that follows objects and makes masks: a hub name or a folder.",
+    )
+    segmenter_size: int = Field(
+        DEFAULT_SIZE,
+        ge=256,
+        le=2048,
+        multiple_of=128,
+        description="The side of the square that it sees. 1024 is finer, and much slower.",
     )
     ontology: Name = Field(
         None, description="coco, vidor, pvsg, action_genome, or the path of a file."

@@ -29,6 +29,7 @@ from .export import Export, export
 from .history import Step, step_at, steps, steps_undone_by, undoable_step
 from .quotes import Quotes
 from .runner import Runner
+from .segmenting.methods import SegmentingMethods
 from .status import Status, status_of
 from .successors import successors_of
 from .summaries import Summary
@@ -36,7 +37,7 @@ from .summaries import Summary
 StoreLike = Store | str | Path | None
 
 
-class Session:
+class Session(SegmentingMethods):
     """A stored session. Any number of these, in any number of processes, may be open at once."""
 
     def __init__(
