@@ -50,12 +50,15 @@ class ExistenceCheck(Check):
         misnamed = any(max(label.corrections.values(), default=0) > 0.5 for label in labels)
         if misnamed or vouched_for(memory, claim.about):
             return False
-        # The detector misses much, and is no witness against itself: a second must say no too.
-        denied = any(
-            item.verdict == -1 and item.source != "detector" and not _is_audit(item)
-            for item in memory.evidence_for(claim.id)
+        evidence = memory.evidence_for(claim.id)
+        witnessed = any(item.source == "detector" for item in evidence)
+        if not witnessed and self.table(memory, claim) != "exist_unscored":
+            return True
+        # The detector misses much, and about half of its weak finds are right: a second witness
+        # must say no too.
+        return any(
+            e.verdict == -1 and e.source != "detector" and not _is_audit(e) for e in evidence
         )
-        return denied or not memory.entities[claim.about].boxes
 
 
 def _is_audit(item: Evidence) -> bool:
