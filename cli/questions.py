@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..memory.errors import InputError
 from .app import JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .editing import apply_edit
 from .terminal import print_json, print_lines, say
@@ -47,12 +48,28 @@ def answer(
 
 @app.command("spot-check")
 def spot_check(
-    session: SessionId,
-    size: Annotated[int, typer.Option(help="30 right answers bound the errors at 10%.")] = 30,
+    session: Annotated[
+        str | None, typer.Argument(metavar="[SESSION]", help="A session's id, or its start.")
+    ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option(help="30 right answers bound the errors at 10%. Default: 30, or 72 of all."),
+    ] = None,
     boxes: Annotated[bool, typer.Option("--boxes", help="Sample the boxes instead.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="One sample of all that no person has decided.")
+    ] = False,
     supervisor: SupervisorOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Ask a random sample of the accepted claims, to bound their error rate."""
-    apply_edit(session, supervisor, store, as_json, op="spot_check", size=size, boxes=boxes)
+    from .report import spot_check_all
+
+    if everything == (session is not None) or (everything and boxes):
+        raise InputError("give a session, or --all. Boxes are sampled in one session at a time")
+    if session is None:
+        spot_check_all(size, supervisor, store, as_json)
+    else:
+        sized = {} if size is None else {"size": size}
+        apply_edit(session, supervisor, store, as_json, op="spot_check", boxes=boxes, **sized)

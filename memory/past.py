@@ -9,6 +9,8 @@ from .record import Json
 from .state import Memory
 
 GOING_BACK = ("undo", "rollback")
+CLASS_CHANGES = ("add_class", "rename_class")
+"""They change names, and are nobody's decision on a claim."""
 
 Versions = dict[str, list[tuple[int, Json | None]]]
 """By key, the newest first: minus a revision that changed the row, and the row before it."""
@@ -78,10 +80,15 @@ def standing_entries(memory: Memory) -> list[Entry]:
     return found[::-1]
 
 
+def belief_entries(memory: Memory) -> list[Entry]:
+    """Those that stand, without the changes of class."""
+    return [entry for entry in standing_entries(memory) if entry["operation"] not in CLASS_CHANGES]
+
+
 def deciders(memory: Memory) -> dict[str, str]:
     """By claim, whose decision it is that stands. An undecided claim has none."""
     found: dict[str, str] = {}
-    for entry in standing_entries(memory):
+    for entry in belief_entries(memory):
         for table, key, _, after in entry["changes"]:
             if (
                 table == "claims"

@@ -8,15 +8,15 @@ from scipy.special import betaincinv
 from .claims import SPOT_CHECK, Claim
 from .errors import InputError
 from .operations import Escalate
-from .past import standing_entries
+from .past import belief_entries
 from .record import Record
 from .state import Memory
 
 CONFIDENCE = 0.95
 AHEAD_OF_THE_QUEUE = 1e9
 
-Sample = list[tuple[Claim, str]]
-"""In the order drawn, each claim with the value that it then had."""
+Sample = list[tuple[Claim, bool]]
+"""In the order drawn, each claim with whether it has been given another value since."""
 
 
 class SpotCheckResult(Record):
@@ -61,26 +61,30 @@ def spot_check(memory: Memory) -> SpotCheckResult | None:
 
 def _samples(memory: Memory) -> list[Sample]:
     by_revision: dict[int, Sample] = {}
-    for entry in standing_entries(memory):
+    last_value: dict[str, str] = {}
+    for entry in reversed(belief_entries(memory)):
         if entry["reason"] == SPOT_CHECK and entry["operation"] == "escalate":
             by_revision.setdefault(entry["revision"], []).extend(
-                (memory.claims[effect["claim"]], effect["before"])
+                (memory.claims[key], last_value.get(key, effect["before"]) != effect["before"])
                 for effect in entry["effects"]
-                if effect["claim"] in memory.claims
+                if (key := effect["claim"]) in memory.claims
             )
-    return list(by_revision.values())
+        for table, key, _, after in entry["changes"]:
+            if table == "claims" and after and "value" in after:
+                last_value.setdefault(key, after["value"])
+    return [sample[::-1] for sample in reversed(by_revision.values())]
 
 
 def _result(memory: Memory, samples: Iterable[Sample]) -> SpotCheckResult:
     wrong, waiting = [], 0
     for sample in samples:
         reached = True
-        for claim, value in sample:
+        for claim, changed in sample:
             status = memory.status_of(claim)
             # One that fell with its entity counts when its turn comes. Counted at once, wrong
             # claims would jump the queue, and an early stop would find too many of them.
             if claim.locked or (reached and status == "rejected"):
-                wrong.append(status == "rejected" or claim.value != value)
+                wrong.append(status == "rejected" or changed)
             elif status in ("escalated", "rejected"):
                 waiting, reached = waiting + 1, False
     bound = upper_bound(sum(wrong), len(wrong)) if wrong else None

@@ -17,6 +17,7 @@ from ..memory.record import Json
 from ..memory.state import Memory
 from ..storage.langgraph_internals.cached_reads import CachedReads
 from ..storage.langgraph_internals.conditional_writes import ConditionalWrites, Superseded
+from .dataset.index import keep_index
 from .summaries import Summary, keep, kept, summarise
 from .time_left import Pace
 
@@ -45,16 +46,18 @@ class Runner:
             yield self._compiled.copy({"checkpointer": checkpointer})
 
     def memory(self) -> Memory:
-        return self._latest()[1]
+        return self.latest()[1]
 
     def summary(self) -> Summary:
         summary, current = kept(self._store, [self._session]).get(self._session, (None, False))
         if not (summary and current):
-            head, memory = self._latest()
+            head, memory = self.latest()
             keep(self._store, self._session, head, summary := summarise(memory))
+            if not summary.unfinished:
+                keep_index(self._store, self._session, head, memory)
         return summary
 
-    def _latest(self) -> tuple[str | None, Memory]:
+    def latest(self) -> tuple[str | None, Memory]:
         """As of the last whole step. Read again only when the thread has moved."""
         head, read = self._store.head(self._session), self._read
         if head != read[0]:

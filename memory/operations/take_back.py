@@ -6,9 +6,10 @@ from pydantic import PositiveInt
 
 from ..draft import Draft
 from ..errors import ConflictError, InputError
-from ..past import Past, standing_entries
+from ..past import CLASS_CHANGES, Past, standing_entries
 from ..provenance import Entry, TableName
 from .base import BaseOperation
+from .classes import keep_names, take_back_class_change
 
 FOLLOW_UPS = ("schedule", "schedule_sweep", "withdraw", "configure", "refused")
 """What an edit sets off, and what changes no belief."""
@@ -32,6 +33,11 @@ class TakeBack(BaseOperation):
         own = [entry for entry in edits if entry["revision"] == self.revision]
         if not own:
             raise InputError(f"revision {self.revision} is no edit that can be taken back")
+        if own[0]["operation"] in CLASS_CHANGES:
+            draft.note(before=self.revision)
+            take_back_class_change(draft, own[0])
+            return
+        edits = [entry for entry in edits if entry["operation"] not in CLASS_CHANGES]
         past = Past(draft).at(self.revision - 1).stored
         rows = {row: past[row[0]].get(row[1]) for entry in own for row in _rows_of(entry)}
         for table, key in [row for row, was in rows.items() if was is None]:
@@ -48,6 +54,7 @@ class TakeBack(BaseOperation):
             draft.put(table, key, was)
             if table == "claims" and was is None:
                 draft.put("evidence", key, None)
+        keep_names(draft, [key for table, key in rows if table == "claims"], self.revision)
         for entry in reversed(own):
             _narrow_ontology(draft, entry)
 
