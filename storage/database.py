@@ -30,21 +30,26 @@ TABLES = {
         PRIMARY KEY (session, shape, embedder)""",
     "examples": """label TEXT, digest TEXT, embedder TEXT, file TEXT NOT NULL,
         supervisor TEXT NOT NULL, vector BYTEA NOT NULL, PRIMARY KEY (label, digest, embedder)""",
-    # These three are derived, like the summaries.
-    "lessons": """session TEXT PRIMARY KEY, head TEXT NOT NULL, stamp TEXT NOT NULL,
-        content BYTEA NOT NULL""",
-    "indexed": """session TEXT PRIMARY KEY, head TEXT NOT NULL,
-        expected DOUBLE PRECISION NOT NULL, figures TEXT NOT NULL""",
-    "claim_index": """session TEXT, claim TEXT, kind TEXT NOT NULL, name TEXT NOT NULL,
-        value TEXT NOT NULL, given TEXT NOT NULL, class TEXT NOT NULL, state TEXT NOT NULL,
-        decider TEXT NOT NULL, risk DOUBLE PRECISION NOT NULL, rival TEXT NOT NULL,
-        entity TEXT NOT NULL, PRIMARY KEY (session, claim)""",
-    # A page of the grid, or a change of a class, which reaches into many sessions.
-    "joint_edits": """id TEXT PRIMARY KEY, made TEXT NOT NULL, supervisor TEXT NOT NULL,
-        state TEXT NOT NULL, plan TEXT NOT NULL""",
+    # These two are derived, like the summaries.
+    "indexed_sessions": """session TEXT PRIMARY KEY, head TEXT NOT NULL, entries BIGINT NOT NULL,
+        written TEXT NOT NULL, frames BIGINT NOT NULL, labels TEXT NOT NULL, gaps TEXT NOT NULL,
+        claims BIGINT NOT NULL, open BIGINT NOT NULL, found BIGINT NOT NULL,
+        expected DOUBLE PRECISION NOT NULL""",
+    "indexed_claims": """session TEXT, claim TEXT, kind TEXT, name TEXT, value TEXT, given TEXT,
+        label TEXT, state TEXT, decider TEXT, decided TEXT, overruled INT, locked INT,
+        risk DOUBLE PRECISION, cleared DOUBLE PRECISION, rival TEXT, entity TEXT, says TEXT,
+        revision BIGINT, lesson TEXT, PRIMARY KEY (session, claim)""",
+    # Pages of the grid, changes of class and spot checks, which reach into many sessions.
+    "journal": """id TEXT PRIMARY KEY, serial BIGINT NOT NULL, sort TEXT NOT NULL,
+        supervisor TEXT NOT NULL, stage TEXT NOT NULL, edit TEXT NOT NULL""",
 }
 INDEXES = {
     "spending_by_budget": "spending (budget)",
+    "claims_tallied": "indexed_claims (kind, label, decider, state, risk)",
+    "claims_alike": "indexed_claims (locked, kind, name, value, risk DESC, state)",
+    "claims_decided": "indexed_claims (decided, overruled, cleared) WHERE decided > ''",
+    "claims_corrected": "indexed_claims (kind, given, value, name) WHERE state = 'corrected'",
+    "claims_suspected": "indexed_claims (kind, value, rival) WHERE rival > ''",
 }
 SCHEMA_PARTS = {name: f"CREATE TABLE {name} ({columns})" for name, columns in TABLES.items()} | {
     name: f"CREATE INDEX {name} ON {target}" for name, target in INDEXES.items()
