@@ -28,6 +28,8 @@ for commands in (
     "trim",
     "set_span",
     "merge",
+    "report",
+    "classes",
     "review",
     "export",
     "eval",

@@ -28,6 +28,7 @@ from ..memory.operations import (
     Unlock,
 )
 from ..memory.operations.base import live_claim
+from ..memory.operations.classes import changes_only_names
 from ..memory.operations.doubts import Repair
 from ..memory.operations.identity import losses_in
 from ..memory.questions import decision_for, queue
@@ -80,7 +81,7 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     operation = _as_operation(memory, edit)
     operations = [operation, *_repair(memory, operation)]
     after = tried(memory, *operations)
-    if isinstance(operation, Undo | Rollback):
+    if isinstance(operation, Undo | Rollback) or changes_only_names(memory, operation):
         return operations
     changed = changed_claims(memory, after)
     if not isinstance(operation, TakeBack):

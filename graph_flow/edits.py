@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from ..memory.operations import (
     Accept,
     AddAttribute,
+    AddClass,
     AddEntity,
     AddRelation,
     Configure,
@@ -18,6 +19,7 @@ from ..memory.operations import (
     RemoveBox,
     RemoveBoxes,
     RemoveMasks,
+    RenameClass,
     Reverse,
     Rewrite,
     Rollback,
@@ -37,6 +39,7 @@ from ..memory.record import Record
 __all__ = [
     "Accept",
     "AddAttribute",
+    "AddClass",
     "AddEntity",
     "AddRelation",
     "Answer",
@@ -48,6 +51,7 @@ __all__ = [
     "RemoveBox",
     "RemoveBoxes",
     "RemoveMasks",
+    "RenameClass",
     "Reverse",
     "Rewrite",
     "Rollback",
@@ -115,6 +119,8 @@ Correction = (
     | SetBoxes
     | Swap
     | Trim
+    | AddClass
+    | RenameClass
     | Verify
     | SpotCheck
     | Undo

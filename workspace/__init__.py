@@ -20,6 +20,23 @@ _HOMES = {
     "..storage.store": ["short_id"],
     ".batch": ["Batch", "Outcome", "Prospect"],
     ".conflicts": ["Seen"],
+    ".dataset.chart": ["Chart", "chart_of"],
+    ".dataset.classes": ["ClassUse"],
+    ".dataset.data_set": ["DataSet"],
+    ".dataset.grid": ["Group", "Page"],
+    ".dataset.joint_edits": ["Done"],
+    ".dataset.report": ["Report"],
+    ".dataset.selection": ["FoundClaims", "Selection"],
+    ".dataset.settling": ["Verdict"],
+    ".dataset.sheet": [
+        "Sheet",
+        "actor_named",
+        "check_in_words",
+        "counted",
+        "decider_name",
+        "sheet_of",
+    ],
+    ".dataset.spot_check": ["DataSetCheck"],
     ".estimate": ["SECONDS_A_REQUEST", "Forecast", "forecast"],
     ".export": ["Export"],
     ".history": ["Line", "Step"],
@@ -50,6 +67,24 @@ if TYPE_CHECKING:
     from .batch import Outcome as Outcome
     from .batch import Prospect as Prospect
     from .conflicts import Seen as Seen
+    from .dataset.chart import Chart as Chart
+    from .dataset.chart import chart_of as chart_of
+    from .dataset.classes import ClassUse as ClassUse
+    from .dataset.data_set import DataSet as DataSet
+    from .dataset.grid import Group as Group
+    from .dataset.grid import Page as Page
+    from .dataset.joint_edits import Done as Done
+    from .dataset.report import Report as Report
+    from .dataset.selection import FoundClaims as FoundClaims
+    from .dataset.selection import Selection as Selection
+    from .dataset.settling import Verdict as Verdict
+    from .dataset.sheet import Sheet as Sheet
+    from .dataset.sheet import actor_named as actor_named
+    from .dataset.sheet import check_in_words as check_in_words
+    from .dataset.sheet import counted as counted
+    from .dataset.sheet import decider_name as decider_name
+    from .dataset.sheet import sheet_of as sheet_of
+    from .dataset.spot_check import DataSetCheck as DataSetCheck
     from .estimate import SECONDS_A_REQUEST as SECONDS_A_REQUEST
     from .estimate import Forecast as Forecast
     from .estimate import forecast as forecast

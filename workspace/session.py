@@ -108,6 +108,10 @@ class Session(SegmentingMethods):
     def memory(self) -> Memory:
         return self._runner.memory()
 
+    def latest(self) -> tuple[str | None, Memory]:
+        """The memory, with the checkpoint that holds it."""
+        return self._runner.latest()
+
     @property
     def settings(self) -> Settings:
         if (memory := self.memory).opened:

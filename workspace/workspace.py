@@ -16,6 +16,7 @@ from ..storage.store import SessionRow, Store
 from . import loans, refusals
 from .background import Background
 from .batch import Batch
+from .dataset.data_set import DataSet
 from .estimate import Forecast, forecast
 from .export_many import ManyExports
 from .listing import VideoNames, matching, statuses
@@ -28,7 +29,8 @@ from .status import Status
 if TYPE_CHECKING:
     from .worker import Worker
 
-OPEN_SESSIONS = 16
+OPEN_SESSIONS = 56
+"""Enough for the grid's page and the next, which may each show 24 videos."""
 
 
 class Workspace:
@@ -50,6 +52,7 @@ class Workspace:
         self.background = Background(self.session, self.statuses)
         self._kept_open = lru_cache(OPEN_SESSIONS)(self._open)
         self._names = VideoNames(self._store)
+        self.dataset = DataSet(self._store, self.session, self.names, self.background, progress)
 
     def create(
         self,

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .building import Configure, Initialise, Open, Warn
+from .classes import AddClass, RenameClass
 from .decisions import (
     Accept,
     Decision,
@@ -62,6 +63,8 @@ Operation = Annotated[
     | Swap
     | Trim
     | Withdraw
+    | AddClass
+    | RenameClass
     | Rollback
     | TakeBack
     | Undo,
@@ -71,6 +74,7 @@ Operation = Annotated[
 __all__ = [
     "Accept",
     "AddAttribute",
+    "AddClass",
     "AddEntity",
     "AddEvidence",
     "AddRelation",
@@ -93,6 +97,7 @@ __all__ = [
     "RemoveBox",
     "RemoveBoxes",
     "RemoveMasks",
+    "RenameClass",
     "Reverse",
     "Rewrite",
     "Rollback",
