@@ -238,6 +238,10 @@ def _headline(quotes: Quotes, entry: Entry) -> str | None:
             count = sum(effect["after"]["masks"] for effect in entry["effects"])
             whose = entity if len(entry["effects"]) == 1 else f"{len(entry['effects'])} objects"
             return f"set {count} mask{'s' * (count > 1)} of {whose}"
+        case "add_class":
+            return f"added the class {after}"
+        case "rename_class":
+            return f"renamed the class {before} to {after}"
         case "leave_unnamed":
             return "left an object without a label"
         case "warn":
