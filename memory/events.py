@@ -35,6 +35,7 @@ def events(memory: Memory) -> list[Event]:
     standing = [memory.claims[row["id"]] for row in memory.standing_rows()]
     states: dict[tuple[str, str, str, str], list[Stretch]] = defaultdict(list)
     found: list[Event] = []
+    watched = _watched(memory)
 
     @cache
     def visits(entity: str) -> list[Span]:
@@ -42,13 +43,17 @@ def events(memory: Memory) -> list[Event]:
 
     for claim in standing:
         if claim.type == "exist" and not memory.entities[claim.about].proposed:
-            found += _comings_and_goings(memory, claim.about, claim.id, visits(claim.about))
+            found += _comings_and_goings(
+                memory, claim.about, claim.id, visits(claim.about), watched
+            )
         elif claim.type == "rel" and (verbs := _verbs(claim.value)):
             link = memory.relations[claim.about]
             ends = (link.subject, link.object)[:: -1 if lexicon.canonical(claim.value)[1] else 1]
             states[ends[0], ends[1], *verbs].append((link.start, link.end, claim.id))
     for (subject, object_, begins, ends_with), spans in states.items():
         if lexicon.kind_of(label := memory.label_of(subject)) and not _moves(label):
+            continue
+        if lexicon.kind_of(memory.label_of(object_)) == "ground" and begins == "get_on":
             continue
         for first, last in _unbroken(memory, subject, spans):
             for verb, frame, key, side in (
@@ -80,6 +85,14 @@ def _frames(memory: Memory, seconds: float) -> int:
     return max(round(seconds * memory.footage.rate), 1)
 
 
+def _watched(memory: Memory) -> Span:
+    """A sparse file says nothing of what comes before its first box, or after its last."""
+    extents = [track.extent for track in memory.entities.values() if track.extent]
+    if sampling_of(memory).step == 1 or not extents:
+        return 0, memory.footage.frames - 1
+    return min(start for start, _ in extents), max(end for _, end in extents)
+
+
 def _visits(memory: Memory, entity: str) -> list[Span]:
     """An entity without boxes is taken to be there throughout."""
     if not (boxes := memory.entities[entity].boxes):
@@ -93,15 +106,13 @@ def _visits(memory: Memory, entity: str) -> list[Span]:
 
 
 def _comings_and_goings(
-    memory: Memory, entity: str, claim: str, visits: list[Span]
+    memory: Memory, entity: str, claim: str, visits: list[Span], watched: Span
 ) -> Iterator[Event]:
     if not _moves(memory.label_of(entity)):
         return
-    labelled = sampling_of(memory).labelled
-    watched = [(labelled[0][0], labelled[-1][1]) if labelled else (0, memory.footage.frames - 1)]
     for visit in visits:
         for verb, frame, side in (("enter", visit[0], -1), ("leave", visit[1], 1)):
-            if _seen_beyond(memory, watched, frame, side):
+            if _seen_beyond(memory, [watched], frame, side):
                 yield Event(verb=verb, subject=entity, object=None, frame=frame, claim=claim)
 
 

@@ -17,12 +17,12 @@ MANNERS = {"stand", "sit", "lie", "stop", "walk", "run", "move", "jump", "fly", 
 """Verbs that only say how one is somewhere, as in VidVRD's `run_behind`."""
 
 Cue = Literal[
-    "left", "right", "above", "below", "beside", "aside", "nearer", "further", "inside",
+    "left", "right", "above", "below", "beside", "nearer", "further", "inside",
     "approaching", "retreating", "following", "together", "contact",
     "supported", "riding", "resting", "seated", "lying", "standing", "walking",
     "mounting", "dismounting",
     "held", "carried", "worn", "swung", "raised", "taken", "caught", "released", "thrown",
-    "bounced", "kicked",
+    "bounced", "kicked", "at the head",
 ]  # fmt: skip
 """A pattern in the boxes of two tracks."""
 
@@ -178,6 +178,16 @@ def predicate(name: str) -> Predicate:
             "propose": (),
         }
     )
+
+
+def fact(subject: str, name: str, object_: str) -> tuple[str, str, str]:
+    """One form for all the ways to say it: "a below b" is "b above a"."""
+    known = predicate(name)
+    if known.reversed:
+        subject, object_ = object_, subject
+    back = known.key if known.mutual else known.converse
+    forms = [(subject, known.key, object_), *([(object_, back, subject)] if back else [])]
+    return min(forms)
 
 
 def _implied(key: str) -> tuple[str, ...]:

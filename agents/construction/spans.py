@@ -1,21 +1,15 @@
 """When a relation that holds on a keyframe begins and ends, between the keyframes."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ...backends.asker import Asker
-from ...backends.protocols import Probe
-from ...memory import lexicon
 from ...video.pictures import View
 from ...video.tracking import trail
 from ...video.working_copy import WorkingCopy
-from .interactions import LIKELY_INTERACTION, still_together
+from .interactions import still_together
 
 MOST_STEPS = 25
 """A longer way is taken in strides, and the stride in which the pair parts is taken again."""
-CLOSE_ENOUGH = 1.0
-"""Seconds of doubt about an end that are not worth a probe."""
 
 
 @dataclass
@@ -29,51 +23,22 @@ class Edge:
     forwards: bool
     refuted: bool
     """Whether the pair is seen on that keyframe, without the relation."""
-    probe: Callable[[View], Probe]
 
 
-def find_edges(asker: Asker, edges: Sequence[Edge], probes_each: int) -> list[int]:
-    """The outermost frame of each.
+def outermost(copy: WorkingCopy, edge: Edge) -> int:
+    """The pair is followed by optical flow until it parts, is lost or meets a cut.
 
-    The pair is followed by optical flow until it parts, is lost or meets a cut. If it stays
-    together right up to a keyframe that refutes the relation, the model bisects the way.
+    If it stays together right up to a keyframe that refutes the relation, that ends halfway.
     """
-    footage = asker.copy.footage
-    ends: dict[int, int] = {}
-    # For each undecided edge, views from the last where it holds to the first where it does not.
-    doubts: dict[int, list[View]] = {}
-    for index, edge in enumerate(edges):
-        way = _way(asker.copy, edge)
-        views = [edge.keyframe, *_walk(asker.copy, edge.predicate, edge.keyframe, way)]
-        reached = views[-1].frame
-        ends[index] = reached
-        if reached == edge.neighbour:
-            if edge.refuted:
-                doubts[index] = views
-        elif not way or reached == way[-1]:
-            segment = footage.segment_of(reached)
-            ends[index] = segment.end if edge.forwards else segment.start
-
-    def worth_asking(index: int, views: list[View]) -> bool:
-        seconds = abs(footage.time_of(views[0].frame) - footage.time_of(views[-1].frame))
-        by_model = not lexicon.predicate(edges[index].predicate).nearness
-        return by_model and len(views) > 2 and seconds > CLOSE_ENOUGH
-
-    for _ in range(probes_each):
-        probes = {
-            index: edges[index].probe(views[len(views) // 2])
-            for index, views in doubts.items()
-            if worth_asking(index, views)
-        }
-        answers = asker.ask(list(probes.values()), "Timing interactions")
-        for index, probe in probes.items():
-            views, scores = doubts[index], answers[probe].scores
-            middle = len(views) // 2
-            if scores:
-                holds = max(scores.values()) >= LIKELY_INTERACTION
-                doubts[index] = views[middle:] if holds else views[: middle + 1]
-    ends |= {index: views[(len(views) - 1) // 2].frame for index, views in doubts.items()}
-    return list(ends.values())
+    way = _way(copy, edge)
+    views = [edge.keyframe, *_walk(copy, edge.predicate, edge.keyframe, way)]
+    reached = views[-1].frame
+    if reached == edge.neighbour:
+        return views[(len(views) - 1) // 2].frame if edge.refuted else reached
+    if not way or reached == way[-1]:
+        segment = copy.footage.segment_of(reached)
+        return segment.end if edge.forwards else segment.start
+    return reached
 
 
 def _way(copy: WorkingCopy, edge: Edge) -> list[int]:

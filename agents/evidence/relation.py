@@ -17,6 +17,8 @@ from ..common.toolkit import Toolkit
 from ..fusion.belief import Fused
 from ..fusion.signals import log_odds
 from .check import Chances, Check, Inquiry
+from .pairs.cues import rule_of, shown
+from .pairs.stored import pair_of, reach_of
 from .probes import relation_probe
 from .sources import Source, common_sense, geometry
 
@@ -41,6 +43,8 @@ class RelationCheck(Check):
         """Left and right are for geometry to decide, if there are boxes."""
         if kit.method.fusion == "votes":
             return True
+        if _left_to_tracks(memory, claim, hosted=kit.hosted is kit.asker):
+            return False
         if role != "global_audit":
             return not geometry.decides(claim)
         boxed = all(memory.entities[key].boxes for key in memory.subjects_of(claim))
@@ -57,7 +61,8 @@ class RelationCheck(Check):
         return {value: float(expit(log_odds(p) - eagerness)) for value, p in chances.items()}
 
     def table(self, memory: Memory, claim: Claim) -> str:
-        return "rel_by_geometry" if geometry.decides(claim) else "rel"
+        by_tracks = _sort(memory, claim) == "place" and _measured(memory, claim)
+        return "rel_by_geometry" if by_tracks or geometry.decides(claim) else "rel"
 
     def corrections(self, memory: Memory, claim: Claim) -> Sequence[str]:
         """The ontology's predicates, less those that the pair already has at that time."""
@@ -70,8 +75,41 @@ class RelationCheck(Check):
         return [v for v in memory.allowed_values(claim) if v == claim.value or v not in taken]
 
     def may_reject(self, memory: Memory, claim: Claim, labels: Sequence[Fused]) -> bool:
-        measured = any(item.source == "geometry" for item in memory.evidence_for(claim.id))
-        return (measured and geometry.decides(claim)) or super().may_reject(memory, claim, labels)
+        if _holds_at_another_time(memory, claim):
+            return False
+        decided = _measured(memory, claim) and geometry.decides(claim)
+        return decided or super().may_reject(memory, claim, labels)
+
+
+def _measured(memory: Memory, claim: Claim) -> bool:
+    return any(item.source == "geometry" for item in memory.evidence_for(claim.id))
+
+
+def _sort(memory: Memory, claim: Claim) -> str | None:
+    """Of its cue, if it has one and two tracks to show it."""
+    rule = rule_of(lexicon.predicate(claim.value))
+    tracked = all(len(memory.entities[key].boxes) > 1 for key in memory.subjects_of(claim))
+    return rule.sort if rule and tracked else None
+
+
+def _left_to_tracks(memory: Memory, claim: Claim, hosted: bool) -> bool:
+    """A small model sees no depth and no motion, and says that whatever is near is held."""
+    sort, scored = _sort(memory, claim), claim.prior is not None
+    if sort == "place":
+        return scored or not hosted
+    by_cue = sort in ("grip", "moment") and lexicon.predicate(claim.value).cue is not None
+    return by_cue and scored and not hosted
+
+
+def _holds_at_another_time(memory: Memory, claim: Claim) -> bool:
+    """Then its span may be all that is wrong, which a person can mend."""
+    link, known = memory.relations[claim.about], lexicon.predicate(claim.value)
+    if not (rule_of(known) and (pair := pair_of(memory, None, link))):
+        return False
+    beside = pair.stage.mask_of([reach_of(memory, link)]) & ~pair.stage.mask_of(
+        [(link.start, link.end)]
+    )
+    return bool((shown(pair, known) & beside).any())
 
 
 def _rivals(memory: Memory, claim: Claim) -> list[str]:
