@@ -66,6 +66,9 @@ class Method(Record):
     entities_per_keyframe: int = Field(50, ge=1, description="The most that one keyframe adds.")
     described_per_keyframe: int = Field(3, ge=0, description="The largest get attributes.")
     pairs_per_keyframe: int = Field(4, ge=0, description="Pairs examined for an interaction.")
+    relations_per_minute: int = Field(
+        40, ge=0, description="The most that tracks give. A shorter video counts as a minute."
+    )
     timing_probes: int = Field(2, ge=0, le=10, description="Probes to find one end of a relation.")
 
     verifiers: tuple[Verifier, ...] = Field(VERIFIERS, min_length=1, description="Who verifies.")

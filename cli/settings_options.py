@@ -33,6 +33,10 @@ class SettingsFlags:
         str | None,
         typer.Option(metavar="NAME|FILE", help="coco, vidor, pvsg, action_genome or a file."),
     ] = None
+    extend: Annotated[
+        bool | None,
+        typer.Option("--extend", help="Add attributes and relations to the given tracks."),
+    ] = None
     fps: Annotated[
         str | None, typer.Option(metavar="N", help="Frames a second of a folder of frames.")
     ] = None

@@ -154,9 +154,7 @@ class Nodes:
     def _counter(self, session: str, agent: str) -> Callable[[Usage], None]:
         return partial(self.store.add_usage, session, agent)
 
-    def _video(self, session: str, memory: Memory) -> Video | None:
-        if not memory.sweeping:
-            return None
+    def _video(self, session: str, memory: Memory) -> Video:
         copy = open_copy(self.store.working_copy(session), memory.footage)
         return Video(copy, DiskCache(self.store.cache / "looks.sqlite", KEPT_LOOKS), self.progress)
 

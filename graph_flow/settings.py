@@ -120,6 +120,9 @@ class Settings(Record):
     ontology: Name = Field(
         None, description="coco, vidor, pvsg, action_genome, or the path of a file."
     )
+    extend: bool = Field(
+        False, description="With a graph, the constructor also adds attributes and relations to it."
+    )
     fps: Annotated[Annotated[float, Field(ge=0.001, le=10_000)] | None, BLANK] = Field(
         None, description="Frames a second of a folder of frames. Empty: what its seqinfo.ini says."
     )

@@ -30,7 +30,6 @@ class Toolkit:
     detector: Profile | None = None
     """What is known of the asker's detector."""
     video: Video | None = None
-    """Given while the tracks are being checked."""
     cascade: Asker | None = None
     """A hosted model, for what the first models leave in doubt."""
     hosted: Asker | None = None
