@@ -21,3 +21,4 @@ def _add_command(op: str, help: str) -> None:
 _add_command("trim", "Keep only an entity's boxes from START to END.")
 _add_command("fill", "Fill the gaps between an entity's boxes from START to END, linearly.")
 _add_command("remove_boxes", "Take an entity's boxes off the frames from START to END.")
+_add_command("remove_masks", "Take an entity's masks off the frames from START to END.")

@@ -42,7 +42,7 @@ class _Run(NamedTuple):
     content: str | list[list[float]] | Rows
     """A digest, or its rows."""
     masks: str | Masks | None = None
-    """A digest, or the masks."""
+    """A digest, or the masks. Until the run is stored, those of other frames may be among them."""
 
 
 def without_masks(row: Json) -> Json:
@@ -50,17 +50,9 @@ def without_masks(row: Json) -> Json:
     return row | {"runs": [run[:4] for run in row["runs"]]}
 
 
-def _runs_of(rows: Rows, masks: Masks | None = None) -> list[_Run]:
-    """A mask on a frame without a box is left out."""
+def _runs_of(rows: Rows, masks: str | Masks | None = None) -> list[_Run]:
     parts = np.split(rows, np.flatnonzero(np.diff(rows[:, 0] // BLOCK)) + 1) if len(rows) else []
-    return [
-        _Run(int(part[0, 0]), int(part[-1, 0]), len(part), part, masks and _on(part, masks))
-        for part in parts
-    ]
-
-
-def _on(rows: Rows, masks: Masks) -> Masks:
-    return {frame: masks[frame] for frame in rows[:, 0].astype(int).tolist() if frame in masks}
+    return [_Run(int(part[0, 0]), int(part[-1, 0]), len(part), part, masks) for part in parts]
 
 
 class Boxes(Sequence[FrameBox]):
@@ -96,22 +88,27 @@ class Boxes(Sequence[FrameBox]):
         return self._blobs.put(run.content.astype("<f8").tobytes(order="F"))
 
     def _stored_masks(self, run: _Run) -> list[str]:
-        if not run.masks or isinstance(run.masks, str):
-            return [run.masks] if run.masks else []
-        listed = [[frame, *mask.size, mask.counts] for frame, mask in run.masks.items()]
-        return [self._blobs.put(json.dumps(listed).encode())]
+        if isinstance(run.masks, str) and not isinstance(run.content, np.ndarray):
+            return [run.masks]
+        listed = [[frame, *mask.size, mask.counts] for frame, mask in self._masks_of(run).items()]
+        return [self._blobs.put(json.dumps(listed).encode())] if listed else []
 
     def _masks_of(self, run: _Run) -> Masks:
+        if not run.masks:
+            return {}
+        frames = self._rows_of(run)[:, 0].astype(int).tolist()
         if not isinstance(run.masks, str):
-            return run.masks or {}
+            return {frame: run.masks[frame] for frame in frames if frame in run.masks}
+        own = set(frames)
         return {
             frame: Mask.model_construct(size=(height, width), counts=counts)
             for frame, height, width, counts in json.loads(self._blobs.get(run.masks))
+            if frame in own
         }
 
     @property
     def has_masks(self) -> bool:
-        return any(run.masks for run in self._runs)
+        return any(map(self._masks_of, self._runs))
 
     @cached_property
     def masks(self) -> Masks:
@@ -128,7 +125,7 @@ class Boxes(Sequence[FrameBox]):
         for at, run in enumerate(runs):
             if run.first // BLOCK in blocks:
                 wanted = {f: mask for f, mask in {**self._masks_of(run), **masks}.items() if mask}
-                runs[at] = run._replace(masks=_on(self._rows_of(run), wanted))
+                runs[at] = run._replace(masks=wanted)
         return Boxes(runs, self._blobs)
 
     def masks_lost_in(self, later: "Boxes", start: int, end: int) -> dict[str, int]:
@@ -178,8 +175,7 @@ class Boxes(Sequence[FrameBox]):
                 runs.append(run)
             else:
                 rows = self._rows_of(run)
-                inside = (start <= rows[:, 0]) & (rows[:, 0] <= end)
-                runs += _runs_of(rows[inside], self._masks_of(run))
+                runs += _runs_of(rows[(start <= rows[:, 0]) & (rows[:, 0] <= end)], run.masks)
         return Boxes(runs, self._blobs)
 
     def without(self, start: int, end: int = NO_END) -> "Boxes":

@@ -16,6 +16,8 @@ class BoxWindow(Record):
     revision: int
     tracks: dict[str, list[PlacedBox]]
     """By entity. Each box is [frame, [x1, y1, x2, y2], given]."""
+    masked: bool
+    """Whether `/masks` may have any for these frames."""
 
 
 def box_window(memory: Memory, start: int, end: int) -> BoxWindow:
@@ -25,7 +27,8 @@ def box_window(memory: Memory, start: int, end: int) -> BoxWindow:
         for key, track in memory.entities.items()
         if track.extent and track.extent[0] <= end and start <= track.extent[1]
     }
-    return BoxWindow(revision=memory.revision, tracks=tracks)
+    masked = any(memory.entities[key].boxes_between(start, end).has_masks for key in tracks)
+    return BoxWindow(revision=memory.revision, tracks=tracks, masked=masked)
 
 
 def _held_boxes(

@@ -8,10 +8,10 @@ import openapiTS, { astToString } from "openapi-typescript";
 const python = "../../.venv/bin/python";
 const schema = JSON.parse(execFileSync(python, ["-m", "impact_cycle.review.schema"]));
 
-// A field with a default is typed as always there. That holds for a reply, but not for an edit.
+// A field with a default is typed as always there. That holds for a reply, but not for what is sent.
 for (const { properties = {} } of Object.values(schema.components.schemas)) {
   const { op, ...fields } = properties;
-  if (op) for (const field of Object.values(fields)) delete field.default;
+  if (op || fields.supervisor) for (const field of Object.values(fields)) delete field.default;
 }
 
 writeFileSync("src/api/schema.d.ts", astToString(await openapiTS(schema)));

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
+from ...backends.asker import Progress
 from ...backends.segmenting import Point, Pointing
 from ...graph_flow.edits import Edit
 from ...graph_flow.nodes import Nodes
@@ -70,6 +71,7 @@ class SegmentingMethods(ABC):
         end: int | None = None,
         supervisor: str | None = None,
         stop: Event | None = None,
+        progress: Progress | None = None,
         wait: bool = True,
     ) -> Followed:
         """Follow an entity, or a new object with a `label`, from a box or points on one frame.
@@ -77,7 +79,7 @@ class SegmentingMethods(ABC):
         With only a frame, it starts from the entity's box there, and with none, from both ends of
         its track. Without `wait`, what the agents must check again is left to `resume`.
         """
-        job = self._job(stop)
+        job = self._job(stop, progress)
         wanted = Follow(entity=entity, label=label, new=new)
         pointing = _pointing(box, inside, outside)
         following = Following(job, wanted, frame, pointing, job.span(start, end))
@@ -101,9 +103,10 @@ class SegmentingMethods(ABC):
         step: int = 1,
         supervisor: str | None = None,
         stop: Event | None = None,
+        progress: Progress | None = None,
     ) -> Masked:
         """Give a mask to each box that has none: of these entities, or else of all."""
-        job = self._job(stop)
+        job = self._job(stop, progress)
         masking = Masking(job, entities, job.span(start, end), step)
         masking.run()
         return masking.outcome(self._keep(masking.edit, supervisor)[1])
@@ -118,7 +121,7 @@ class SegmentingMethods(ABC):
     ) -> FrameBox:
         """What `correct_mask` would keep, or without an entity what `follow` would start from."""
         pointing = _pointing(None, inside, outside)
-        return clicked(self._job(None), entity, frame, pointing.inside, pointing.outside)
+        return clicked(self._job(), entity, frame, pointing.inside, pointing.outside)
 
     def correct_mask(
         self,
@@ -131,19 +134,21 @@ class SegmentingMethods(ABC):
         wait: bool = True,
     ) -> Masked:
         """Correct an entity's mask on one frame by points on the object, and points beside it."""
-        job, pointing = self._job(None), _pointing(None, inside, outside)
+        job, pointing = self._job(), _pointing(None, inside, outside)
         seen = clicked(job, entity, frame, pointing.inside, pointing.outside)
         _, revision = self._keep(lambda now: correction(job, entity, seen, now), supervisor)
         if wait:
             self.work()
         return Masked(revision=revision, masks=1)
 
-    def _job(self, stop: Event | None) -> Job:
+    def _job(self, stop: Event | None = None, progress: Progress | None = None) -> Job:
         if not (memory := self.memory).built:
             raise InputError("the memory is still being built: wait, or resume the session")
         nodes = self._nodes
         segmenter = segmenter_for(self.settings, nodes.store, nodes.models)
-        return Job(memory, self.working_copy(), segmenter, nodes.progress, stop or Event())
+        return Job(
+            memory, self.working_copy(), segmenter, progress or nodes.progress, stop or Event()
+        )
 
     def _keep(
         self, edit_for: Callable[[Memory], E | None], supervisor: str | None

@@ -6,8 +6,9 @@ import type { Film } from "../state/film";
 import type { Binding } from "../ui/keys";
 import { clamp } from "../ui/numbers";
 import type { Viewport } from "../ui/picture";
+import { toast } from "../ui/toasts";
+import type { Clicks, Point } from "./clicks";
 
-type Point = [number, number];
 type Side = 0 | 1 | 2 | 3;
 
 /** Which of x1, y1, x2, y2 each handle drags. */
@@ -17,15 +18,30 @@ const ARROWS: Record<string, Point> = { "←": [-1, 0], "→": [1, 0], "↑": [0
 const LEAST_DRAG = 4;
 const HANDLE_SIZE = 9;
 
+/** A box, or true for the clicks. */
+type Pointed = Box | true | undefined;
+
+interface Asking {
+  text: string;
+  clicks?: Clicks;
+  finish: (made?: Pointed) => void;
+}
+
 export class BoxEditor {
   readonly draft = signal<Box | null>(null);
   /** Set while the person is asked to draw a box. */
-  readonly asking = signal<{ text: string; finish: (box?: Box) => void } | null>(null);
+  readonly asking = signal<Asking | null>(null);
 
   constructor(readonly film: Film) {}
 
   /** Gives the box that the person draws, or undefined. */
-  draw(text: string, start?: Box): Promise<Box | undefined> {
+  async draw(text: string, start?: Box): Promise<Box | undefined> {
+    const made = await this.point(text, undefined, start);
+    return made === true ? undefined : made;
+  }
+
+  /** The same, but the person may click instead. Clicks that correct a mask take no box. */
+  point(text: string, clicks?: Clicks, start?: Box): Promise<Pointed> {
     this.asking.value?.finish();
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     return new Promise((resolve) => {
@@ -33,19 +49,23 @@ export class BoxEditor {
         batch(() => {
           [this.asking.value, this.draft.value] = [asking, draft];
         });
-      const finish = (box?: Box) => {
+      const finish = (made?: Pointed) => {
         show(null, null);
-        resolve(box);
+        resolve(made);
       };
-      show({ text, finish }, start ?? null);
+      show({ text, clicks, finish }, start ?? null);
     });
   }
 
   /** A press on the picture. `keep` gets the box that is drawn from there. */
   begin(down: PointerEvent, keep: (box: Box) => void) {
     const [x, y] = pointOn(canvasOf(down), down);
-    if (this.asking.value)
-      this.#drag(down, (by) => this.#stretched([x, y, x, y], [2, 3], by), keep);
+    const asking = this.asking.value;
+    const inPicture = x >= 0 && y >= 0 && x < this.film.width && y < this.film.height;
+    const click = () => inPicture && asking?.clicks?.add([x, y], !down.shiftKey && !down.button);
+    if (asking?.clicks?.entity || down.button === 2) click();
+    else if (asking)
+      this.#drag(down, (by) => this.#stretched([x, y, x, y], [2, 3], by), keep, click);
   }
 
   /** A press on a box, or with `sides`, on one of its handles. */
@@ -61,11 +81,23 @@ export class BoxEditor {
 
   keys(region: Box, keep: (box: Box) => void): Binding[] {
     const [arrows, run] = [Object.keys(ARROWS), (key: string) => this.#nudge(key, region)];
-    return [
+    const { clicks, finish } = this.asking.value ?? {};
+    const moving = [
       { keys: arrows, help: "Move the box", run, repeats: true },
       { keys: arrows.map((key) => `Shift ${key}`), help: "Resize it", run, repeats: true },
-      { keys: ["Enter"], help: "Keep it", run: () => this.draft.value && keep(this.draft.value) },
-      { keys: ["Esc"], help: "Cancel", run: () => this.asking.value?.finish() },
+    ];
+    const takeBack = { keys: ["Backspace", "U", "Ctrl Z"], help: "Take back a click" };
+    const enter = () => {
+      if (this.draft.value) keep(this.draft.value);
+      // A mask is kept only once it has been seen.
+      else if (clicks?.notice.value) toast(`Not kept yet. ${clicks.notice.value}`, "held");
+      else if (clicks?.path.value) finish?.(true);
+    };
+    return [
+      ...(clicks?.entity ? [] : moving),
+      ...(clicks ? [{ ...takeBack, run: () => clicks.takeBack() }] : []),
+      { keys: ["Enter"], help: "Keep it", run: enter },
+      { keys: ["Esc"], help: "Cancel", run: () => finish?.() },
     ];
   }
 
@@ -81,7 +113,12 @@ export class BoxEditor {
   }
 
   /** Follow the pointer until it is let go. `done` gets the box, unless it was only a click. */
-  #drag(down: PointerEvent, boxFor: (by: Point) => Box, done: (box: Box) => void) {
+  #drag(
+    down: PointerEvent,
+    boxFor: (by: Point) => Box,
+    done: (box: Box) => void,
+    click?: () => void,
+  ) {
     if (down.button) return;
     down.stopPropagation();
     const [canvas, listening] = [canvasOf(down), new AbortController()];
@@ -98,6 +135,7 @@ export class BoxEditor {
       listening.abort();
       if (event.type === "pointercancel") this.draft.value = null;
       else if (box) done(box);
+      else click?.();
     };
     addEventListener("pointermove", follow, listening);
     addEventListener("pointerup", release, listening);

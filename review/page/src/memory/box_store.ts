@@ -19,11 +19,14 @@ export interface Placed {
 export interface FrameBoxes {
   revision: number;
   byEntity: Map<string, Placed>;
+  /** Whether any box on this frame or near it has a mask. */
+  masked: boolean;
 }
 
 interface Window {
   revision: number;
   frames: Map<number, [string, Placed][]>;
+  masked: boolean;
 }
 
 const windowOf = (frame: number) => Math.floor(frame / WINDOW);
@@ -48,7 +51,7 @@ export class BoxStore {
       const added = edit.op === "add_entity" && edit.boxes?.find((seen) => seen.frame === frame);
       if (added) byEntity.set(adds.about, { box: added.box, given: true });
     }
-    return { revision: window.revision, byEntity };
+    return { revision: window.revision, byEntity, masked: window.masked };
   }
 
   /** Fetch these frames' boxes, in this order, unless those at hand are current. */
@@ -73,7 +76,7 @@ export class BoxStore {
 
   async #fetch(at: number): Promise<Window> {
     const query = { session: this.session.id, start: at * WINDOW, frames: WINDOW };
-    const { revision, tracks } = await get("/api/sessions/{session}/boxes", query);
+    const { revision, tracks, masked } = await get("/api/sessions/{session}/boxes", query);
     const frames: Window["frames"] = new Map();
     for (const [entity, boxes] of Object.entries(tracks)) {
       for (const [frame, box, given] of boxes) {
@@ -81,7 +84,7 @@ export class BoxStore {
         frames.get(frame)?.push([entity, { box, given }]);
       }
     }
-    return { revision, frames };
+    return { revision, frames, masked };
   }
 
   /** An outdated window stays only while it is in view, until its successor comes. */

@@ -5,6 +5,7 @@ import { makeEdit } from "../state/editing";
 import { area, Mark, type Viewport } from "../ui/picture";
 import { classes } from "../ui/words";
 import { type BoxEditor, Handles } from "./box_editor";
+import { MaskShape } from "./clicks";
 import type { Scene } from "./scene";
 
 const MOST_TAGS = 12;
@@ -38,8 +39,18 @@ export function Marks({ scene, editor, view, frame, editable }: Props) {
     grip &&
     makeEdit(scene.session, { op: "set_box", entity: grip.entity.id, frame, box }, revision);
 
+  const masks = scene.masksOn(frame);
+  const corrected = editor.asking.value?.clicks?.entity;
+
   return (
     <g>
+      {seen.map(({ entity }) => {
+        const path = entity.id !== corrected && masks.get(entity.id);
+        const chosen = subjects.includes(entity) ? "selected" : subjects.length && "faint";
+        return (
+          path && <MaskShape key={entity.id} path={path} tone={classes(entity.status, chosen)} />
+        );
+      })}
       {seen.map(({ entity, box, given }) => {
         const role = subjects.indexOf(entity);
         const chosen =

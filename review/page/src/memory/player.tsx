@@ -13,7 +13,10 @@ import { MarksButton, marksShown } from "../ui/marks_button";
 import { around, FrameImage, Mark, Veil, viewBox, viewport } from "../ui/picture";
 import { toast } from "../ui/toasts";
 import { classes, clock } from "../ui/words";
+import type { Action } from "./actions";
 import type { BoxEditor } from "./box_editor";
+import { ClickMarks, type Clicks } from "./clicks";
+import { JobList } from "./jobs";
 import { Marks } from "./marks";
 import type { Scene } from "./scene";
 
@@ -22,10 +25,10 @@ const STEPS_AHEAD = [1, 2, -1, 3];
 interface Props {
   scene: Scene;
   editor: BoxEditor;
-  addObject: () => void;
+  actions: () => Action[];
 }
 
-export function Player({ scene, editor, addObject }: Props) {
+export function Player({ scene, editor, actions }: Props) {
   const { film } = scene;
   const [frame, resting] = [scene.frame.value, scene.motion.value === "rest"];
   const [screen, size] = useSize<HTMLDivElement>();
@@ -59,11 +62,13 @@ export function Player({ scene, editor, addObject }: Props) {
           viewBox={viewBox(view.region)}
           data-ready={ready ? frame : undefined}
           onPointerDown={(down) => editor.begin(down, keep)}
+          onContextMenu={(event) => asking?.clicks && event.preventDefault()}
         >
           {resting && drawn !== null && <FrameImage film={film} frame={drawn} />}
           {marksShown.value && drawn !== null && (
             <Marks {...{ scene, editor, view }} frame={drawn} editable={ready && !asking} />
           )}
+          {asking?.clicks && <ClickMarks clicks={asking.clicks} view={view} />}
           {editor.draft.value && (
             <Mark box={editor.draft.value} view={view} tone="selected draft" />
           )}
@@ -73,7 +78,7 @@ export function Player({ scene, editor, addObject }: Props) {
         )}
         {asking && (
           <p class="prompt">
-            <b>{asking.text}</b> · or arrows to move, Shift to resize, Enter · Esc cancels
+            <b>{asking.text}</b> · {hintFor(asking.clicks)} · Esc cancels
           </p>
         )}
       </div>
@@ -89,11 +94,23 @@ export function Player({ scene, editor, addObject }: Props) {
           run={toggleZoom}
         />
         <MarksButton />
-        <Button label="Add object" hotkey="A" run={addObject} />
+        <SceneButtons actions={actions} />
       </div>
+      <JobList scene={scene} />
       {film.why_not_exact && <p class="caveat">{film.why_not_exact}</p>}
     </div>
   );
+}
+
+function hintFor(clicks?: Clicks) {
+  if (!clicks) return "or arrows to move, Shift to resize, Enter";
+  return clicks.notice.value ?? "Shift-click on what does not belong · Enter keeps it";
+}
+
+function SceneButtons({ actions }: { actions: () => Action[] }) {
+  return actions()
+    .filter(({ group }) => group === "scene")
+    .map(({ key, label, run }) => <Button key={key} label={label} hotkey={key} run={run} />);
 }
 
 /** The boxes that the view is zoomed to. Another selection, or any play, ends the zoom. */

@@ -11,6 +11,7 @@ import { isProvisional } from "../state/outbox";
 import type { Session } from "../state/session";
 import { clamp } from "../ui/numbers";
 import { BoxStore } from "./box_store";
+import { MaskStore } from "./mask_store";
 import { type Entity, sceneGraph, updated } from "./scene_graph";
 
 /** In the filter, it stands for every kind of claim about some frames of a track. */
@@ -18,6 +19,7 @@ export const ABOUT_FRAMES = "frames";
 const RETRY_MS = 2000;
 /** Frames beside the one shown whose boxes are fetched ahead: at rest, and in play. */
 const AHEAD = { rest: [0, 6, -6], play: [0, 16, 32] };
+const MASKS_AHEAD = 4;
 
 /** Edits that leave the boxes alone, or that say themselves what becomes of them. */
 const FORESEEN = new Set<Edit["op"]>([
@@ -33,6 +35,7 @@ const FORESEEN = new Set<Edit["op"]>([
   "add_relation",
   "set_box",
   "remove_box",
+  "remove_masks",
   "set_span",
   "reverse",
 ]);
@@ -43,6 +46,7 @@ export class Scene {
   readonly rows = signal<SceneRows | null>(null);
   readonly failure = signal<string | null>(null);
   readonly boxes: BoxStore;
+  readonly #masks: MaskStore;
   readonly frame = signal(0);
   /** While it is not at rest, the browser shows the playable copy in place of exact frames. */
   readonly motion = signal<"rest" | "play" | "scrub">("rest");
@@ -61,6 +65,7 @@ export class Scene {
   ) {
     const frame = Number.parseInt(noted(session.id, "frame") ?? "", 10);
     this.boxes = new BoxStore(session);
+    this.#masks = new MaskStore(session);
     this.frame.value = film.step(Number.isNaN(frame) ? (film.keyframes[0] ?? 0) : frame);
     this.#selected.value = noted(session.id, "claim");
     this.search.value = noted(session.id, "search") ?? "";
@@ -74,8 +79,23 @@ export class Scene {
         const frames = ahead.map((by) => clamp(this.frame.value + by, 0, film.last));
         if (session.revision.value) this.boxes.want(frames);
       }),
+      effect(() => this.#fetchMasks()),
       effect(() => this.#notePlace()),
     ];
+  }
+
+  #fetchMasks() {
+    const [frame, { film }] = [this.frame.value, this];
+    const ahead =
+      this.motion.value === "play"
+        ? film.samples.filter((sample) => sample > frame).slice(0, MASKS_AHEAD)
+        : [film.step(frame, 1), film.step(frame, -1)];
+    const masked = [frame, ...ahead].filter((one) => this.boxes.on(one)?.masked);
+    if (this.session.revision.value) this.#masks.want(masked);
+  }
+
+  masksOn(frame: number): Map<string, string> {
+    return this.boxes.on(frame)?.masked ? this.#masks.on(frame) : new Map();
   }
 
   /** A selected claim that is an open question is also the one that the queue will show first. */
@@ -94,6 +114,7 @@ export class Scene {
     this.#closed = true;
     for (const stop of this.#stops) stop();
     this.boxes.want([]);
+    this.#masks.want([]);
   }
 
   readonly #read = oneAtATime(async () => {
