@@ -25,6 +25,7 @@ for commands in (
     "undo",
     "add",
     "set_box",
+    "follow",
     "trim",
     "set_span",
     "merge",

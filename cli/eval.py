@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from .app import JsonOption, StoreOption, app
+from .eval_following import evaluate_following
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, print_json, print_table, say
 
@@ -56,6 +57,9 @@ def evaluate(
         bool,
         typer.Option("--hold-out", help="With --tracks: fit the check of ids without each video."),
     ] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Measure how well an object's first box is followed.")
+    ] = False,
     limit: LimitOption = None,
     seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
     *,
@@ -68,6 +72,11 @@ def evaluate(
     from ..evals.report import metric_names
     from ..workspace import Workspace
 
+    if follow and (tracks or hold_out or start or ask is not None):
+        raise typer.BadParameter("--tracks, --hold-out, --start and --ask do not go with --follow")
+    if follow:
+        evaluate_following(folders, output, flags, store, as_json, limit)
+        return
     if tracks and (start or ask is not None):
         raise typer.BadParameter("--start and --ask do not go with --tracks")
     if hold_out and not tracks:

@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,9 +10,10 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from hypothesis.internal.conjecture import providers
 
-from impact_cycle import ImpactCycleError, Session, Settings
+from impact_cycle import ImpactCycleError, Models, Session, Settings
 from impact_cycle.graph_flow.models import use_models
 from tests.support import postgres, scripted
+from tests.support.segmenter import ScriptedSegmenter
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -104,6 +106,19 @@ def start(street_video, tmp_path):
 def waiting(start):
     """A session in which every claim of the street's graph is a question."""
     return start(scripted.street_graph(), backend="none")
+
+
+@pytest.fixture
+def unwatched(start):
+    """Starts a session in which no model and no check of tracks runs."""
+    return partial(start, backend="none", method={"check_tracks": False})
+
+
+@pytest.fixture
+def segmenter():
+    """A scripted one in place of SAM."""
+    with use_models(Models(segmenter=(scripted_one := ScriptedSegmenter()))):
+        yield scripted_one
 
 
 @pytest.fixture

@@ -43,6 +43,8 @@ _HOMES = {
     ".loans": ["Asked"],
     ".one_queue": ["OpenQuestions"],
     ".refusals": ["Refusal"],
+    ".segmenting.following": ["Followed"],
+    ".segmenting.masking": ["Masked"],
     ".session": ["Session"],
     ".status": ["Status"],
     ".time_left": ["WHOLE_VIDEO"],
@@ -94,6 +96,8 @@ if TYPE_CHECKING:
     from .loans import Asked as Asked
     from .one_queue import OpenQuestions as OpenQuestions
     from .refusals import Refusal as Refusal
+    from .segmenting.following import Followed as Followed
+    from .segmenting.masking import Masked as Masked
     from .session import Session as Session
     from .status import Status as Status
     from .time_left import WHOLE_VIDEO as WHOLE_VIDEO
