@@ -82,7 +82,9 @@ def find(
         str | None, typer.Option(help="Decided by a person before this UTC time.")
     ] = None,
     gap: Annotated[str | None, typer.Option(help="A line of `What was not checked`.")] = None,
-    sample: Annotated[bool, typer.Option("--sample", help="Drawn for the spot check.")] = False,
+    sample: Annotated[
+        str | None, typer.Option(help="Of the spot check: drawn, answered, wrong or open.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -92,7 +94,7 @@ def find(
 
     selection = {
         **{"session": session, "kind": kind, "label": label, "value": value, "given": given},
-        **{"rival": rival, "state": state, "until": until, "gap": gap, "sample": sample or None},
+        **{"rival": rival, "state": state, "until": until, "gap": gap, "sample": sample},
         "decider": by and actor_named(by),
     }
     with Bars(INDEXED) as bars:
@@ -140,7 +142,7 @@ def spot_check_all(
             check = dataset.draw_sample(size, supervisor=supervisor)
         elif not ((check := dataset.spot_check()) and check.open):
             check = dataset.draw_sample(supervisor=supervisor)
-        drawn = dataset.claims({"sample": True}, check.answered + check.open).claims
+        drawn = dataset.claims({"sample": "open"}, check.open).claims
     if as_json:
         print_json(check.to_json())
         return

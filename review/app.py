@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 
 from ..memory.errors import ConflictError, ImpactCycleError, InputError
 from ..workspace import Workspace
-from . import all_sessions, api, media, reviewer
+from . import all_sessions, api, data_set, media, reviewer
 from .guard import Guard
 from .problems import problem
 
@@ -52,7 +52,7 @@ def bare_app() -> FastAPI:
         redoc_url=None,
         lifespan=_lifespan,
     )
-    for part in (all_sessions, reviewer, api, media):
+    for part in (all_sessions, data_set, reviewer, api, media):
         app.include_router(part.router)
     return app
 

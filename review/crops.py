@@ -15,8 +15,8 @@ from ..video.reader import Pixels
 from ..video.working_copy import WorkingCopy
 from .loops import COLOURS
 
-TILE, WHOLE = 256, 640
-MARGIN = 1.3
+TILE, WHOLE = (320, 240), (640, 640)
+MARGIN = 1.25
 SMALLEST_REGION = 48
 """Pixels. A tiny object is known by what lies around it."""
 STEPS, STEP_MS = 12, 250
@@ -43,13 +43,13 @@ def crop_of(
 def _drawn(picture: Pixels, seen: Sighting, whole: bool) -> Pixels:
     height, width = picture.shape[:2]
     region = hull(seen.boxes) if seen.boxes and not whole else (0, 0, width, height)
-    side = max(max(size(region)) * (1 if whole else MARGIN), SMALLEST_REGION)
-    scale = (WHOLE if whole else TILE) / side
-    shape = (max(round(width * scale), 1), max(round(height * scale), 1)) if whole else (TILE, TILE)
+    room = np.maximum(np.multiply(size(region), 1 if whole else MARGIN), SMALLEST_REGION)
+    scale = float(np.divide(WHOLE if whole else TILE, room).min())
+    scaled = max(round(width * scale), 1), max(round(height * scale), 1)
+    shape = scaled if whole else TILE
     shift = np.divide(shape, 2) - np.multiply(centre(region), scale)
     if scale < 1:  # A warp alone would skip pixels.
-        small = max(round(width * scale), 1), max(round(height * scale), 1)
-        picture = np.asarray(cv2.resize(picture, small, interpolation=cv2.INTER_AREA))
+        picture = np.asarray(cv2.resize(picture, scaled, interpolation=cv2.INTER_AREA))
     placing = np.column_stack([np.eye(2) * max(scale, 1), shift])
     drawn = cv2.warpAffine(picture, placing, shape, flags=cv2.INTER_CUBIC)
     for place, box in enumerate(seen.boxes):

@@ -12,6 +12,7 @@ from ...memory.operations.classes import AddClass, RenameClass, classes_of
 from ...memory.record import Record
 from .index import Index
 from .joint_edits import Done, Journal, Round
+from .selection import STANDING
 
 BEING_BUILT = "the agents are still building its memory"
 
@@ -36,8 +37,8 @@ def list_classes(index: Index) -> list[ClassUse]:
         offered.update(dict.fromkeys(json.loads(labels), count))
     used = dict(
         index.select(
-            """SELECT value, count(*) FROM indexed_claims
-            WHERE kind = 'label' AND state NOT IN ('rejected', 'retired') GROUP BY value"""
+            f"""SELECT value, count(*) FROM indexed_claims
+            WHERE kind = 'label' AND {STANDING} GROUP BY value"""
         )
     )
     found = [ClassUse(name=n, objects=used.get(n, 0), sessions=c) for n, c in offered.items()]

@@ -19,7 +19,7 @@ from .index import Index, Names
 from .joint_edits import Done, JointEdit, Journal, Round, Sort, take_back
 from .report import Report, report_of
 from .report_file import report_file
-from .selection import FoundClaims, Selection, condition, fetch
+from .selection import FoundClaims, Sample, Selection, condition, fetch
 from .settling import Verdict, settle
 from .spot_check import DataSetCheck
 
@@ -165,6 +165,6 @@ class DataSet:
         drawn = self.undoable("spot_check")
         return spot_check.result_of(self._index, drawn) if drawn else None
 
-    def _sample(self) -> list[str]:
+    def _sample(self) -> Sample:
         drawn = self.undoable("spot_check")
-        return list(drawn.claims) if drawn else []
+        return spot_check.parts_of(self._index, drawn)[0] if drawn else {}

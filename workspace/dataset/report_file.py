@@ -11,7 +11,7 @@ import jinja2
 from .chart import chart_of
 from .index import Index
 from .report import Report
-from .selection import Selection
+from .selection import Sample, Selection
 from .sheet import AGENTS, sheet_of
 
 FIELDS = (
@@ -26,7 +26,7 @@ def _link(claims: Selection) -> str:
     return f"#claims?{urlencode(claims.given_only())}"
 
 
-def report_file(report: Report, index: Index, sample: list[str]) -> bytes:
+def report_file(report: Report, index: Index, sample: Sample) -> bytes:
     query = f"SELECT {', '.join(FIELDS)} FROM indexed_claims ORDER BY risk DESC, session, claim"
     names, gaps = index.names(), index.select("SELECT session, gaps FROM indexed_sessions")
     # Most values repeat, so each is written once and the rows refer to it.

@@ -9,11 +9,21 @@ from ...memory.record import Record
 from .index import FOUND, Index
 from .rows import State
 
-DOUBTFUL = "locked = 0 AND state NOT IN ('rejected', 'retired')"
-WIDER_STATES = {"found": FOUND, "doubtful": DOUBTFUL, "overruled": "overruled = 1"}
+STANDING = "state NOT IN ('rejected', 'retired')"
+DOUBTFUL = f"locked = 0 AND {STANDING}"
+WIDER_STATES = {
+    "found": FOUND,
+    "standing": STANDING,
+    "doubtful": DOUBTFUL,
+    "overruled": "overruled = 1",
+}
 EQUAL = ("session", "kind", "name", "label", "value", "given", "rival", "decider")
 COLUMNS = """session, claim, kind, name, value, given, state, decider, risk, rival, entity, says,
     revision, (SELECT frames > 1 FROM indexed_sessions WHERE session = indexed_claims.session)"""
+
+Part = Literal["drawn", "answered", "wrong", "open"]
+Sample = dict[Part, list[str]]
+"""The spot check's claims, as SESSION/CLAIM."""
 
 
 class Selection(Record):
@@ -28,19 +38,18 @@ class Selection(Record):
     value: str | None = None
     given: str | None = Field(None, description="Its first value.")
     rival: str | None = Field(None, description="The value that the evidence prefers.")
-    state: State | Literal["found", "doubtful", "overruled"] | None = Field(
+    state: State | Literal["found", "standing", "doubtful", "overruled"] | None = Field(
         None,
-        description="`found` is corrected or rejected, `doubtful` stands and is not locked, and "
-        "`overruled` was found wrong by a person.",
+        description="`found` is corrected or rejected, `standing` is not rejected or retired, "
+        "`doubtful` stands and is not locked, and `overruled` was found wrong by a person.",
     )
     decider: str | None = Field(None, description="As in the log: `arbitration`, `human:NAME`.")
     until: str | None = Field(None, description="Decided by a person at this time or before.")
     gap: str | None = Field(None, description="In the sessions of which the report says this.")
-    sample: bool | None = Field(None, description="Drawn for the spot check.")
+    sample: Part | None = Field(None, description="Of the spot check.")
 
     def given_only(self) -> dict[str, str]:
-        parts = self.model_dump(exclude_none=True).items()
-        return {name: "true" if value is True else value for name, value in parts}
+        return self.model_dump(exclude_none=True)
 
 
 class FoundClaim(Record):
@@ -73,8 +82,8 @@ class FoundClaims(Record):
     claims: tuple[FoundClaim, ...]
 
 
-def condition(index: Index, selection: Selection, sample: list[str]) -> tuple[str, list[object]]:
-    """As SQL, with its values. `sample` has the spot check's claims."""
+def condition(index: Index, selection: Selection, sample: Sample) -> tuple[str, list[object]]:
+    """As SQL, with its values."""
     given = selection.given_only()
     parts = [(f"{name} = ?", [given[name]]) for name in EQUAL if name in given]
     if state := selection.state:
@@ -88,7 +97,7 @@ def condition(index: Index, selection: Selection, sample: list[str]) -> tuple[st
             (f"session IN (SELECT session FROM indexed_sessions WHERE gaps {_in(having)})", having)
         )
     if selection.sample:
-        parts.append(among(sample))
+        parts.append(among(sample.get(selection.sample, [])))
     return " AND ".join(sql for sql, _ in parts) or "1 = 1", [v for _, own in parts for v in own]
 
 

@@ -20,6 +20,7 @@ COUNTED = {
     "Added": "added",
 }
 DECIDED = {name.title(): name for name in ("accepted", "corrected", "rejected", "added")}
+PARTS = "drawn", "answered", "wrong", "open"
 BEYOND_THE_CHECK = "It says nothing of boxes, of ids along a track, or of what is missing."
 
 
@@ -96,7 +97,7 @@ def _figures(report: Report) -> Iterator[Figure]:
         "decisions by people": _count(last.decisions, until=last.time) if last else _count(0),
     }
     if check and check.upper_bound is not None:
-        bound = Cell(text=f"≤ {check.upper_bound:.1%}", claims=Selection(sample=True))
+        bound = Cell(text=f"≤ {check.upper_bound:.1%}", claims=Selection(sample="answered"))
         cells["wrong, by the spot check"] = bound
     if report.dollars is not None:
         unpriced = f", and {counted(report.unpriced_calls, 'call')} of unknown price"
@@ -146,7 +147,9 @@ def _tables(report: Report) -> Iterator[Table]:
     yield Table(
         name="unchecked",
         title="What was not checked",
-        note="No figure above speaks of these." if report.unchecked else "Every check has run.",
+        note="Errors here may be in no figure above."
+        if report.unchecked
+        else "Every check has run.",
         headings=("How many", "Why"),
         words=2,
         rows=tuple(
@@ -230,13 +233,13 @@ def check_in_words(check: DataSetCheck | None) -> str:
 def _spot_check(check: DataSetCheck | None) -> Table:
     rows = []
     if check:
-        figures = check.answered + check.open, check.answered, check.wrong, check.open
-        rows = [tuple(_count(figure, sample=True) for figure in figures)]
+        parts = {"drawn": check.answered + check.open} | check.model_dump(include=set(PARTS))
+        rows = [tuple(_count(parts[part], sample=part) for part in PARTS)]
     return Table(
         name="spot_check",
         title="Spot check",
         note=check_in_words(check),
-        headings=("Drawn", "Answered", "Wrong", "Open"),
+        headings=tuple(part.title() for part in PARTS),
         words=0,
         rows=tuple(rows),
     )

@@ -5,7 +5,7 @@ from ...memory.record import Record
 from ...memory.spot_check import upper_bound
 from .index import Index
 from .joint_edits import JointEdit, Journal
-from .selection import DOUBTFUL, among
+from .selection import DOUBTFUL, Sample, among
 
 LARGEST_SAMPLE = 2000
 POPULATION = f"kind IN ('exist', 'label', 'attr', 'rel') AND {DOUBTFUL}"
@@ -39,28 +39,37 @@ def draw(index: Index, journal: Journal, size: int, supervisor: str | None) -> J
     return journal.begin("spot_check", "", supervisor, claims=keys, population=population)
 
 
-def result_of(index: Index, drawn: JointEdit) -> DataSetCheck:
-    """Only the answers up to the first gap count. The queue asks likely errors first, and a person
-    skips hard cases, so any other subset would not be random."""
+def parts_of(index: Index, drawn: JointEdit) -> tuple[Sample, list[str]]:
+    """And those that wait for a decision.
+
+    Only the answers up to the first gap count. The queue asks likely errors first, and a person
+    skips hard cases, so any other subset would not be random.
+    """
     where, values = among(list(drawn.claims))
     query = f"SELECT session, claim, state, locked, overruled FROM indexed_claims WHERE {where}"
     rows = {f"{session}/{claim}": rest for session, claim, *rest in index.select(query, *values)}
-    wrong: list[bool] = []
+    parts: Sample = {"drawn": [k for k in drawn.claims if k in rows], "answered": [], "wrong": []}
     waiting: list[str] = []
-    sample = [key for key in drawn.claims if key in rows]
-    for key in sample:
+    for key in parts["drawn"]:
         state, locked, overruled = rows[key]
         gone = state in ("rejected", "retired")
         if not (gone or locked):
             waiting.append(key)
         elif not waiting:
-            wrong.append(gone or bool(overruled))
+            parts["answered"].append(key)
+            parts["wrong"] += [key] * (gone or overruled)
+    return parts | {"open": parts["drawn"][len(parts["answered"]) :]}, waiting
+
+
+def result_of(index: Index, drawn: JointEdit) -> DataSetCheck:
+    parts, waiting = parts_of(index, drawn)
+    answered, wrong = len(parts["answered"]), len(parts["wrong"])
     return DataSetCheck(
         drawn=drawn.made,
         population=drawn.population,
-        answered=len(wrong),
-        wrong=sum(wrong),
-        open=len(sample) - len(wrong),
-        upper_bound=upper_bound(sum(wrong), len(wrong)) if wrong else None,
+        answered=answered,
+        wrong=wrong,
+        open=len(parts["open"]),
+        upper_bound=upper_bound(wrong, answered) if answered else None,
         waiting=tuple(waiting),
     )

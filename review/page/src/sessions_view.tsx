@@ -19,9 +19,8 @@ export function SessionsView() {
   const input = useRef<HTMLInputElement>(null);
   const read = () => get("/api/listing", { search: search.value, limit: limit.value + 1 });
   const { value: listing, failure, again } = useFetched(read, [search.value, limit.value], true);
-  const answerAll = () => listing?.questions && go(ONE_QUEUE);
+  const answerAll = () => go(ONE_QUEUE);
   useKeys(() => [
-    { keys: ["Q"], help: "Answer the questions of all videos", run: answerAll },
     { keys: ["/"], help: "Find a video", run: () => input.current?.focus() },
     focusKeys("Choose a session", ".sessions a"),
   ]);

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { link } from "./state/address";
+import { CLASSES, GRID, go, link, ONE_QUEUE, REPORT, route } from "./state/address";
 import { unsaved } from "./state/outbox";
 import { askName, knownName, name } from "./state/reviewer";
 import { Button } from "./ui/button";
@@ -10,7 +10,17 @@ import { showKeys, useKeys } from "./ui/keys";
 import { Toasts } from "./ui/toasts";
 import { classes, sentence } from "./ui/words";
 
+const PLACES = [
+  { owner: "", title: "Sessions", key: "L" },
+  { owner: ONE_QUEUE, title: "Questions", key: "Q" },
+  { owner: GRID, title: "Grid", key: "G" },
+  { owner: REPORT, title: "Report", key: "R" },
+  { owner: CLASSES, title: "Classes", key: "C" },
+];
+
 interface Props {
+  /** Which of the views of all sessions it is. A single session has a `title` instead. */
+  place?: string;
   title?: string;
   controls?: ComponentChildren;
   trouble?: string | null;
@@ -18,11 +28,12 @@ interface Props {
   children: ComponentChildren;
 }
 
-export function Shell({ title, controls, trouble, banner, children }: Props) {
+export function Shell({ place, title, controls, trouble, banner, children }: Props) {
   useKeys(() => [{ keys: ["?"], help: "These keys", run: showKeys }], "shell");
+  const named = title ?? PLACES.find(({ owner }) => owner && owner === place)?.title;
   useLayoutEffect(() => {
-    document.title = title ? `${title} · IMPACT-CYCLE` : "IMPACT-CYCLE";
-  }, [title]);
+    document.title = named ? `${named} · IMPACT-CYCLE` : "IMPACT-CYCLE";
+  }, [named]);
   return (
     <>
       <header id="header">
@@ -35,6 +46,7 @@ export function Shell({ title, controls, trouble, banner, children }: Props) {
             {title}
           </strong>
         )}
+        {place !== undefined && <Places place={place} />}
         {controls}
         {controls && <NameButton />}
         {controls && <Button label="Keys" hotkey="?" kind="quiet" run={showKeys} />}
@@ -45,6 +57,33 @@ export function Shell({ title, controls, trouble, banner, children }: Props) {
       <main id="view">{children}</main>
       <Toasts />
     </>
+  );
+}
+
+function Places({ place }: { place: string }) {
+  const visit = (owner: string) => (route.value.owner === owner && !route.value.view) || go(owner);
+  useKeys(
+    () =>
+      PLACES.map(({ owner, title, key }) => ({
+        keys: [key],
+        help: `Go to ${title}`,
+        run: () => visit(owner),
+      })),
+    "shell",
+  );
+  return (
+    <nav>
+      {PLACES.map(({ owner, title, key }) => (
+        <a
+          key={owner}
+          href={link(owner)}
+          title={`Key: ${key}`}
+          aria-current={owner === place ? "page" : undefined}
+        >
+          {title}
+        </a>
+      ))}
+    </nav>
   );
 }
 

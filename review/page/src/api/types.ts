@@ -27,3 +27,16 @@ export type Step = Schemas["Step"];
 export type ValuesQuery = NonNullable<
   paths["/api/sessions/{session}/values"]["get"]["parameters"]["query"]
 >;
+
+export type Cell = Schemas["Cell"];
+export type Chart = Schemas["Chart"];
+export type ClassUse = Schemas["ClassUse"];
+export type Done = Schemas["Done"];
+export type FoundClaim = Schemas["FoundClaim"];
+export type Group = Schemas["Group"];
+export type Selection = Schemas["Selection"];
+export type ShownPage = Schemas["ShownPage"];
+export type ShownReport = Schemas["ShownReport"];
+export type Table = Schemas["Table"];
+export type Undoable = Schemas["Undoable"];
+export type Verdict = Schemas["Verdict"];

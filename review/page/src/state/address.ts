@@ -1,15 +1,32 @@
-// The address: `#/`, `#/questions` or `#/SESSION/VIEW`. After a `?` it keeps the person's place.
+// The address: `#/`, a view of all sessions such as `#/grid`, or `#/SESSION/VIEW`.
+// After a `?` it keeps the person's place.
 
 import { signal } from "@preact/signals";
 
 export const ONE_QUEUE = "questions";
+export const GRID = "grid";
+/** The grid's view of the spot check. */
+export const SAMPLE = "spot-check";
+export const REPORT = "report";
+export const CLAIMS = "claims";
+export const CLASSES = "classes";
 /** Browsers refuse to rewrite the address at the rate at which a video plays. */
 const WRITE_EVERY_MS = 350;
 
-type Name = "frame" | "claim" | "search" | "question" | "skip" | "steps" | "verifiers";
+type Name =
+  | "kind"
+  | "name"
+  | "value"
+  | "frame"
+  | "claim"
+  | "search"
+  | "question"
+  | "skip"
+  | "steps"
+  | "verifiers";
 
 export interface Route {
-  /** A session's id, ONE_QUEUE, or "" for the list of sessions. */
+  /** A session's id, a view of all sessions, or "" for the list of sessions. */
   owner: string;
   view: string;
   /** Counts up with each change of the address that the page did not write itself. */
@@ -66,6 +83,7 @@ export const link = (owner: string, view = "") =>
   `#/${encodeURIComponent(owner)}${view && `/${encodeURIComponent(view)}`}`;
 
 export const noted = (owner: string, name: Name) => placeOf(owner).get(name);
+export const wholePlace = (owner: string) => Object.fromEntries(placeOf(owner));
 export const allNoted = (owner: string, name: Name) => placeOf(owner).getAll(name);
 
 export function note(

@@ -62,11 +62,14 @@ document.addEventListener("keydown", (event) => {
   }
   if (target.matches("button, a, summary") && [" ", "Enter"].includes(event.key)) return;
   const name = nameOf(event);
-  const binding = name && inForce().find(({ keys }) => keys.includes(name));
-  if (!binding) return;
+  const bound = (key: string | null) => inForce().find(({ keys }) => key && keys.includes(key));
+  // A capital is the plain letter, unless the view has a use for it.
+  const key = event.shiftKey && bound(`Shift ${name}`) ? `Shift ${name}` : name;
+  const binding = bound(key);
+  if (!key || !binding) return;
   event.preventDefault();
   // A key that is held down must not answer a row of questions.
-  if (binding.repeats || !event.repeat) binding.run(name);
+  if (binding.repeats || !event.repeat) binding.run(key);
 });
 
 // After a click with the mouse, Space belongs to the page again, not to that button.
