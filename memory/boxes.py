@@ -18,7 +18,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .blobs import Blobs
-from .masks import Mask
+from .geometry import iou
+from .masks import FITS, Mask
 from .record import Json
 from .scene import FrameBox, Placed
 
@@ -226,8 +227,12 @@ def _still_fitting(masks: Masks, old: Rows, new: Rows) -> Masks:
     if not masks:
         return masks
     before, after = ({int(f): (a, b, c, d) for f, a, b, c, d in r.tolist()} for r in (old, new))
-    moved = {frame: box for frame, box in after.items() if box != before.get(frame)}
-    return {f: mask for f, mask in masks.items() if f not in moved or mask.fits(moved[f])}
+    return {
+        frame: mask
+        for frame, mask in masks.items()
+        # A box may have been drawn around more than shows, and so never have fitted its mask.
+        if (box := after.get(frame)) is None or iou(box, before[frame]) >= FITS or mask.fits(box)
+    }
 
 
 def _frame_box(row: list[float], mask: Mask | None = None) -> FrameBox:

@@ -17,7 +17,7 @@ Bitmap = NDArray[np.bool_]
 """Height by width."""
 
 FITS = 0.75
-"""The least IoU of a mask's bounds with a new box, for the mask to stay.
+"""The least IoU of a new box with the old one, or with its mask's bounds, for the mask to stay.
 
 Stored writes are replayed with it, so it belongs to the format.
 """

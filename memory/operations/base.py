@@ -1,6 +1,7 @@
 """What every operation is."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Self
 
 from pydantic import ConfigDict, Field
@@ -10,6 +11,7 @@ from ..claims import Claim
 from ..draft import Draft
 from ..errors import InputError
 from ..kinds import kind_of
+from ..masks import Mask
 from ..record import Record
 from ..state import Memory
 
@@ -48,6 +50,12 @@ def require_live_entity(memory: Memory, entity: str) -> None:
 def require_frame(memory: Memory, frame: int) -> None:
     if frame >= memory.footage.frames:
         raise InputError(f"frame {frame} is past the last, {memory.footage.frames - 1}")
+
+
+def require_picture_size(memory: Memory, masks: Iterable[Mask | None]) -> None:
+    width, height = memory.footage.width, memory.footage.height
+    if any(mask and mask.size != (height, width) for mask in masks):
+        raise InputError(f"a mask is not of the {width}x{height} picture")
 
 
 def require_span(memory: Memory, start: int, end: int) -> None:

@@ -10,7 +10,13 @@ from ..draft import Draft
 from ..errors import InputError
 from ..geometry import area, intersection
 from ..scene import FrameBox
-from .base import BaseOperation, require_frame, require_live_entity, require_span
+from .base import (
+    BaseOperation,
+    require_frame,
+    require_live_entity,
+    require_picture_size,
+    require_span,
+)
 from .decisions import Reject
 from .structure import confirm
 
@@ -28,6 +34,7 @@ class SetBoxes(BaseOperation):
         if len(given) < len(self.boxes):
             raise InputError("a frame has two boxes")
         require_frame(draft, given[-1].frame)
+        require_picture_size(draft, given.masks.values())
         # Not cut to the picture: some data sets let a box run on past its edge.
         picture = 0, 0, draft.footage.width, draft.footage.height
         if outside := [s for s in self.boxes if not area(intersection(s.box, picture))]:

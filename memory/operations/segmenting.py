@@ -10,7 +10,7 @@ from ..draft import Draft
 from ..errors import InputError
 from ..record import Json
 from ..scene import FrameBox
-from .base import BaseOperation, require_frame, require_live_entity
+from .base import BaseOperation, require_frame, require_live_entity, require_picture_size
 from .ranges import RangeEdit
 from .structure import NEW, AddEntity, confirm
 
@@ -66,7 +66,6 @@ class SetMasks(Segmented):
         return self.model_copy(update={"boxes": {}, "runs": self.runs | runs})
 
     def apply(self, draft: Draft) -> None:
-        width, height = draft.footage.width, draft.footage.height
         if not (runs := self.by_reference(draft.blobs).runs):
             raise InputError("there is no mask to keep")
         for entity, stored in runs.items():
@@ -74,8 +73,7 @@ class SetMasks(Segmented):
             given = Boxes(stored, draft.blobs)
             if not given or len(given.masks) < len(given):
                 raise InputError(f"give {entity} at least one box, and a mask with each")
-            if any(mask.size != (height, width) for mask in given.masks.values()):
-                raise InputError(f"a mask of {entity} is not of the {width}x{height} picture")
+            require_picture_size(draft, given.masks.values())
             require_frame(draft, given[-1].frame)
             draft.put_boxes(entity, given.over(draft.entities[entity].boxes))
             after = {"start": given[0].frame, "end": given[-1].frame, "masks": len(given)}

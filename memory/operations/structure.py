@@ -17,7 +17,14 @@ from ..ontology import Name
 from ..record import Json
 from ..scene import Entity, FrameBox, Relation
 from ..state import Memory
-from .base import BaseOperation, admit_value, require_frame, require_live_entity, require_span
+from .base import (
+    BaseOperation,
+    admit_value,
+    require_frame,
+    require_live_entity,
+    require_picture_size,
+    require_span,
+)
 from .decisions import Accept
 
 NEW = Field(default=False, description="Add the value to the ontology if it is missing.")
@@ -171,6 +178,7 @@ def _add_claim(draft: Draft, claim: Json, new: bool) -> None:
 
 def in_picture(memory: Memory, frame: int, box: Box, mask: Mask | None = None) -> FrameBox:
     require_frame(memory, frame)
+    require_picture_size(memory, [mask])
     if box[0] >= box[2] or box[1] >= box[3]:
         raise InputError(f"{list(box)} is not x1, y1, x2, y2 (is it x, y, width, height?)")
     width, height = memory.footage.width, memory.footage.height

@@ -100,7 +100,18 @@ def test_a_mask_alone_has_nothing_checked_again():
     assert operations_for(built(GRAPH), edit) == [edit]
 
 
+def test_a_mask_in_a_loose_box_outlasts_a_nudge():
+    loose = {"frame": 0, "box": (0, 0, 40, 120), "mask": filled((0, 0, 40, 40))}
+    nudge = ops.SetBox(entity="a", frame=0, box=(0, 0, 42, 118))
+    assert masks_in(edited(ops.SetMasks(boxes={"a": [loose]}), nudge))["a", 0].mask == loose["mask"]
+
+
 def test_a_mask_of_another_size_is_refused():
-    seen = {"frame": 0, "box": (0, 0, 2, 2), "mask": Mask.of(np.ones((2, 2)))}
-    with pytest.raises(InputError, match=f"not of the {WIDTH}x{HEIGHT} picture"):
-        edited(ops.SetMasks(boxes={"a": [seen]}))
+    boxes = [{"frame": 0, "box": (0, 0, 2, 2), "mask": Mask.of(np.ones((2, 2)))}]
+    for edit in (
+        ops.SetMasks(boxes={"a": boxes}),
+        ops.SetBoxes(entity="a", boxes=boxes),
+        ops.AddEntity(label="car", boxes=boxes),
+    ):
+        with pytest.raises(InputError, match=f"not of the {WIDTH}x{HEIGHT} picture"):
+            edited(edit)
