@@ -17,8 +17,9 @@ from fastapi.staticfiles import StaticFiles
 
 from ..memory.errors import ConflictError, ImpactCycleError, InputError
 from ..workspace import Workspace
-from . import all_sessions, api, data_set, media, reviewer
+from . import all_sessions, api, data_set, media, reviewer, segmenting
 from .guard import Guard
+from .jobs import Jobs
 from .problems import problem
 
 STATIC = Path(__file__).parent / "static"
@@ -30,7 +31,7 @@ def create_app(
     workspace: Workspace, token: str | None = None, supervisor: str | None = None
 ) -> FastAPI:
     app = bare_app()
-    app.state.workspace = workspace
+    app.state.workspace, app.state.jobs = workspace, Jobs(workspace)
     app.state.supervisor, app.state.shared = supervisor, bool(token)
     app.middleware("http")(Guard(token))
     app.exception_handler(ImpactCycleError)(_explain)
@@ -52,7 +53,7 @@ def bare_app() -> FastAPI:
         redoc_url=None,
         lifespan=_lifespan,
     )
-    for part in (all_sessions, data_set, reviewer, api, media):
+    for part in (all_sessions, data_set, reviewer, api, media, segmenting):
         app.include_router(part.router)
     return app
 

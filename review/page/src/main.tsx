@@ -6,6 +6,7 @@ import "./styles/lists.css";
 import "./styles/claims.css";
 import "./styles/questions.css";
 import "./styles/memory.css";
+import "./styles/masks.css";
 import "./styles/graph.css";
 import "./styles/timeline.css";
 import "./styles/dataset.css";
