@@ -57,7 +57,6 @@ __all__ = [
     "Rollback",
     "SetBox",
     "SetBoxes",
-    "SetMasks",
     "SetSpan",
     "Split",
     "SpotCheck",

@@ -4,10 +4,12 @@ from .agents.evidence.check import Check, Inquiry
 from .agents.evidence.registry import register_kind
 from .backends.profiles import Profile
 from .backends.protocols import Answer, Detection, Probe, Reply, Usage
+from .backends.segmenting import Pointing
 from .formats.format import Format
 from .formats.registry import register_format
 from .memory.claims import Sighted
 from .memory.kinds import SightedKind
+from .memory.masks import Mask
 from .memory.operations import ProposeClaim
 
 __all__ = [
@@ -16,6 +18,8 @@ __all__ = [
     "Detection",
     "Format",
     "Inquiry",
+    "Mask",
+    "Pointing",
     "Probe",
     "Profile",
     "ProposeClaim",
