@@ -60,6 +60,7 @@ class Annotations:
         """In the video's pixels."""
         graph, footage = self.as_drawn(job), job.footage
         job.sampling = job.sampling or _sampling_of(graph)
+        _check_masks(graph, job)
         if size := drawn_size(graph, footage):
             if size != footage.stored_size:
                 job.warnings.append(
@@ -91,6 +92,18 @@ class Annotations:
             edition=job.edition,
             filled=bool(job.filled),
         )
+
+
+def _check_masks(graph: SceneGraph, job: Incoming) -> None:
+    width, height = graph.video.width or job.footage.width, graph.video.height or job.footage.height
+    for entity in graph.entities:
+        for seen in entity.boxes:
+            if seen.mask and seen.mask.size != (height, width):
+                raise InputError(
+                    f"the mask of {entity.id} on frame {seen.frame} has the size "
+                    f"{list(seen.mask.size)}, but the picture's height and width are "
+                    f"{[height, width]}"
+                )
 
 
 def _sampling_of(graph: SceneGraph) -> Sampling:

@@ -18,20 +18,26 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..memory import limits
 from ..memory.errors import InputError, listed
 from ..memory.footage import Footage
+from ..memory.masks import Mask
 from ..memory.record import Json
 from ..memory.sampling import Sampling
 from ..memory.scene import Entity, FrameBox, SceneGraph
 from .archives import read_beside
 from .files import as_text
+from .keys import Thinning
 from .lineage import Lineage
 from .options import ExportOptions
 
 K = TypeVar("K")
+Place = tuple[str, int]
+"""An entity and a frame."""
 
 Frame = Annotated[int, Field(ge=0, le=limits.FRAMES)]
 
-EDITION = 2
+EDITION = 3
 """Of the readers' rules. An export reads a session's file again, and by the rules of its day."""
+WITH_MASKS = 3
+"""The first edition that reads outlines as masks."""
 
 
 class Foreign(BaseModel):
@@ -78,6 +84,10 @@ class Outgoing:
     """By which it was read."""
     left_out: list[str] = field(default_factory=list)
     options: ExportOptions = field(default_factory=ExportOptions)
+    masks: dict[Place, Mask] = field(default_factory=dict)
+    masks_before: dict[Place, Mask] = field(default_factory=dict)
+    """Both stand apart from their graphs, so that a new mask makes no box look edited."""
+    thinning: Thinning = field(default_factory=Thinning)
 
     @property
     def video(self) -> Path:
@@ -86,6 +96,11 @@ class Outgoing:
     @cached_property
     def lineage(self) -> Lineage:
         return Lineage(self.before, self.graph)
+
+    def keeps_mask(self, place: Place, origin: Place) -> bool:
+        """Whether the mask here, or the lack of one, is what the file has at `origin`."""
+        now, was = self.masks.get(place), self.masks_before.get(origin)
+        return now == (was.resized(*now.size[::-1]) if now and was else was)
 
     def filled_in(self, entity: Entity) -> Entity:
         """With a box on every frame on which it is present, for formats where gaps are holes."""
@@ -100,6 +115,16 @@ class Outgoing:
             for frame in range(first, last + 1)
         )
         return entity.model_copy(update={"boxes": boxes})
+
+    def spare_frames(self, entity: Entity, keys: Iterable[int] = ()) -> set[int]:
+        """Those that need no key, for a tool that fills in. The file's own boxes keep theirs."""
+        own = (seen.frame for seen in self.lineage.trace(entity) if seen.origin)
+        return self.thinning.spare_frames(entity, {*own, *keys})
+
+    def omit_exact_boxes(self) -> None:
+        loosened = self.thinning.loosened
+        most = max(loosened.values(), default=0)
+        self.omit(f"the exact boxes between keys (an edge may be {most:g}% off) of", loosened)
 
     def omit(self, what: str, names: Iterable[object]) -> None:
         if named := listed(names):
@@ -142,6 +167,18 @@ class Outgoing:
         numbers |= {key: next(free) for key in renamed if key not in numbers}
         self.omit("ids that are not numbers", (f"{key} is {numbers[key]}" for key in renamed))
         return numbers
+
+
+def masks_apart(graph: SceneGraph) -> tuple[SceneGraph, dict[Place, Mask]]:
+    masks = {(e.id, s.frame): s.mask for e in graph.entities for s in e.boxes if s.mask}
+    masked = {entity for entity, _ in masks}
+    entities = tuple(
+        e.model_copy(update={"boxes": tuple(FrameBox(frame=s.frame, box=s.box) for s in e.boxes)})
+        if e.id in masked
+        else e
+        for e in graph.entities
+    )
+    return graph.model_copy(update={"entities": entities}), masks
 
 
 def overlaid(old: Mapping[K, Json], new: Mapping[K, Json]) -> list[Json]:

@@ -56,7 +56,10 @@ class Format:
     options: Sequence[Option] = ()
     set_options: Sequence[Option] = ()
     """What `write` and `write_set` heed. They are given the graph that `accepted_only` leaves."""
+    set_keeps_original: bool = False
+    """Whether `write_set` too lays the graph over the user's file."""
     shows_status: bool = False
+    holds_masks: bool = False
     leaves_out: Sequence[str] = ()
     """What every export lacks."""
     join: Callable[[list[Part]], bytes] | None = None

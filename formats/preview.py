@@ -75,6 +75,9 @@ class Preview:
     def _drawn(self, frame: int, canvas: Canvas) -> Pixels:
         boxes, undecided = self._boxes[frame], self._undecided
         sure = {k: k not in undecided.entities and (k, frame) not in self._doubted for k in boxes}
+        for key in boxes:
+            if mask := self._clip.job.masks.get((key, frame)):
+                canvas.mask(mask, self._colours[key], sure[key])
         for key, box in boxes.items():
             canvas.box(box, self._colours[key], sure[key])
         for line, r in enumerate(self._relations[frame]):
@@ -96,5 +99,6 @@ FORMAT = Format(
     suffix=".preview.mp4",
     write_clip=write,
     shows_status=True,
+    holds_masks=True,
     leaves_out=["the sound"],
 )

@@ -2,20 +2,21 @@
 
 import json
 import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
 from pydantic import Field
-from scipy.ndimage import find_objects
 
-from ..memory import limits
 from ..memory.errors import InputError
 from ..memory.footage import Footage
+from ..memory.masks import Mask
 from ..memory.record import Json
 from ..memory.sampling import Sampling
 from ..memory.scene import Relation
+from .clips import DataSet
 from .exchange import (
     Foreign,
     Frame,
@@ -26,9 +27,10 @@ from .exchange import (
     json_bytes,
     overlaid,
 )
-from .files import blaming
 from .format import Format, Part
 from .joining import require_distinct, union
+from .pvsg_masks import HIGHEST_ID, is_folder_name, mask_folder, objects_in, save_png
+from .saving import File
 from .shapes import tidy
 
 SLACK = 0.1
@@ -127,7 +129,7 @@ def to_graph(document: Json, job: Incoming) -> Json:
     job.labels += [label for labels in file.objects.values() for label in labels]
     job.predicates += file.relations
     entities = by_id({"id": o.object_id, "label": o.category, "boxes": []} for o in video.objects)
-    if job.path and (folder := _mask_folder(job, video.video_id, job.path)):
+    if job.path and (folder := mask_folder(Path(job.footage.source), video.video_id, job.path)):
         size = video.meta.width or job.footage.width, video.meta.height or job.footage.height
         _read_masks(folder, entities, fps, size, job)
     relations: list[Json] = []
@@ -143,15 +145,6 @@ def to_graph(document: Json, job: Incoming) -> Json:
     }
 
 
-def _mask_folder(job: Incoming, video_id: str, path: Path) -> Path | None:
-    """As published, masks are in SOURCE/masks/VIDEO_ID, beside SOURCE/videos and below the file."""
-    if Path(video_id).name != video_id or video_id == "..":
-        return None
-    video = Path(job.footage.source)
-    places = [video.parent.parent / "masks", path.parent / "masks", *path.parent.glob("*/masks")]
-    return next((place / video_id for place in places if (place / video_id).is_dir()), None)
-
-
 def _read_masks(
     folder: Path, entities: dict[str, Json], fps: float | None, size: tuple[int, int], job: Incoming
 ) -> None:
@@ -160,34 +153,72 @@ def _read_masks(
     by_frame = {_frames(footage, (index, index), fps)[0]: file for index, file in reversed(files)}
     job.sampling = Sampling.on(by_frame)
     for frame, file in sorted(by_frame.items()):
-        with blaming(file):
-            mask = _mask(file, size)
-        for number, found in enumerate(find_objects(mask), 1):
-            if found and str(number) in entities:
-                box = found[1].start, found[0].start, found[1].stop, found[0].stop
-                entities[str(number)]["boxes"].append({"frame": frame, "box": box})
-            elif found:
+        for number, seen in objects_in(file, size):
+            if str(number) in entities:
+                entities[str(number)]["boxes"].append({"frame": frame} | seen)
+            else:
                 strangers.append(number)
     job.warn("the masks show objects that the file does not list", strangers)
 
 
-def _mask(file: Path, size: tuple[int, int]) -> Any:
-    """Each pixel is an object's id, or 0."""
-    try:
-        with Image.open(file, formats=["PNG"]) as image:
-            if image.size != size:
-                raise InputError(
-                    f"the mask is {image.width}x{image.height}, "
-                    f"but the video is {size[0]}x{size[1]}"
-                )
-            if image.mode not in ("P", "L", "I;16"):
-                raise InputError("a mask must have one channel, of object ids")
-            return np.asarray(image)
-    except (Image.DecompressionBombError, SyntaxError) as error:
-        raise InputError(f"the mask is damaged, or over {limits.PIXELS:,} pixels") from error
-
-
 def write(job: Outgoing) -> bytes:
+    job.omit("the masks, which --pictures writes, of", (entity for entity, _ in job.masks))
+    return json_bytes(_document(job)[0])
+
+
+def write_set(data: DataSet) -> Iterator[File]:
+    """The file for all videos, and their masks where `mask_folder` finds them."""
+    documents = []
+    for clip in data.clips():
+        document, ids = _document(clip.job)
+        (video,) = document["data"]
+        if clip.job.original is None:
+            video["video_id"] = clip.name
+        documents.append(document)
+        yield from _mask_files(clip.job, video, ids)
+    if not documents:
+        raise InputError("none of the sessions has anything to export yet")
+    yield "pvsg.json", _joined(documents)
+
+
+def _mask_files(job: Outgoing, video: Json, ids: Json) -> Iterator[File]:
+    footage, fps = job.footage, _own_rate(job.footage, video.get("meta", {}))
+    if not is_folder_name(name := str(video["video_id"])):
+        raise InputError(f"the video id {name!r} cannot be the name of a folder of masks")
+    frames: dict[int, dict[int, Mask]] = defaultdict(dict)
+    between, unnumbered = [], []
+    for (entity, frame), mask in job.masks.items():
+        index = round(footage.time_of(frame) * fps) if fps else frame
+        if _frames(footage, (index, index), fps)[0] != frame:
+            between.append(entity)
+        elif not _is_a_pixel(ids[entity]):
+            unnumbered.append(entity)
+        else:
+            frames[index][int(ids[entity])] = mask
+    job.omit(f"the masks between the file's frames ({fps or 0:g} a second) of", between)
+    job.omit(f"the masks of these, whose ids are not from 1 to {HIGHEST_ID}", unnumbered)
+    job.left_out += ["masks: the session has none"] * (not job.masks)
+    for index, masks in sorted(frames.items()):
+        size = footage.width, footage.height
+        yield f"masks/{name}/{index:04}.png", partial(save_png, masks, size)
+
+
+def _is_a_pixel(id: object) -> bool:
+    return str(id).isdecimal() and 0 < int(str(id)) <= HIGHEST_ID
+
+
+def _ids(job: Outgoing, video: Json) -> Json:
+    """In a mask, 0 is no object."""
+    if job.options.pictures and job.original is None:
+        entities = [entity.id for entity in job.graph.entities]
+        if not all(_is_a_pixel(key.removeprefix("e")) for key in entities):
+            job.omit("the ids", (f"{key} is {at}" for at, key in enumerate(entities, 1)))
+            return {key: at for at, key in enumerate(entities, 1)}
+    return job.numbers(record["object_id"] for record in video["objects"])
+
+
+def _document(job: Outgoing) -> tuple[Json, Json]:
+    """With the id that each entity has in it."""
     footage, graph = job.footage, job.graph
     # The video's own rate, so that no span is rounded.
     meta = {
@@ -207,7 +238,7 @@ def write(job: Outgoing) -> bytes:
         if not any(label in labels for labels in classes.values()):
             kind = "stuff" if label in stuff else "thing"
             classes[kind] = [*classes[kind], label]
-    ids = job.numbers(record["object_id"] for record in video["objects"])
+    ids = _ids(job, video)
     before = {entity.id: entity.label for entity in job.before.entities}
     objects: dict[str, Json] = {}
     for entity in graph.entities:
@@ -225,7 +256,7 @@ def write(job: Outgoing) -> bytes:
     job.omit_attributes()
     job.omit_scores()
     job.omit_relation_details()
-    return json_bytes(old | {"objects": classes, "relations": list(predicates), "data": [video]})
+    return old | {"objects": classes, "relations": list(predicates), "data": [video]}, ids
 
 
 def _relations(job: Outgoing, video: Json, ids: Json) -> list[list[Any]]:
@@ -267,7 +298,10 @@ def _relations(job: Outgoing, video: Json, ids: Json) -> list[list[Any]]:
 
 
 def join(parts: list[Part]) -> bytes:
-    documents = [json.loads(part.content) for part in parts]
+    return _joined([json.loads(part.content) for part in parts])
+
+
+def _joined(documents: list[Json]) -> bytes:
     joined = union([document | {"data": []} for document in documents])
     joined["data"] = [video for document in documents for video in document["data"]]
     require_distinct(videos(joined))
@@ -283,5 +317,8 @@ FORMAT = Format(
     only=only,
     read=to_graph,
     write=write,
+    write_set=write_set,
+    set_keeps_original=True,
+    holds_masks=True,
     join=join,
 )

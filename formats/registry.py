@@ -9,6 +9,7 @@ from . import (
     claims_csv,
     coco,
     cvat,
+    fiftyone,
     graph_file,
     keyframes,
     label_studio,
@@ -24,7 +25,7 @@ from .format import Format
 
 _MODULES = (
     *(graph_file, vidor, pvsg, cvat, coco, label_studio, mot, bundle),
-    *(yolo, preview),
+    *(yolo, fiftyone, preview),
     *(claims_csv, memory_file, report, keyframes),
 )
 _FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in _MODULES}

@@ -48,12 +48,12 @@ def _scaler(source: VideoSize, to: Size, digits: int) -> Callable[[Box], Box]:
 
 
 def _with_boxes(graph: SceneGraph, size: Size, change: Callable[[Box], Box]) -> SceneGraph:
+    def changed(seen: FrameBox) -> FrameBox:
+        mask = seen.mask.resized(*size) if seen.mask else None
+        return FrameBox(frame=seen.frame, box=change(seen.box), mask=mask)
+
     entities = tuple(
-        entity.model_copy(
-            update={
-                "boxes": tuple(FrameBox(frame=s.frame, box=change(s.box)) for s in entity.boxes)
-            }
-        )
+        entity.model_copy(update={"boxes": tuple(map(changed, entity.boxes))})
         for entity in graph.entities
     )
     video = graph.video.model_copy(update={"width": size[0], "height": size[1]})

@@ -1,12 +1,7 @@
-"""The routes that give files: a session's video, its frames, and its exports."""
+"""The routes that give files: a session's video, its frames and its exports."""
 
-import json
-import pathlib
 from contextlib import suppress
-from io import BytesIO
 from typing import Annotated
-from urllib.parse import quote
-from zipfile import ZipFile
 
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import FileResponse
@@ -15,10 +10,12 @@ from ..memory.errors import InputError
 from ..memory.operations.base import require_frame
 from ..video.pictures import to_jpeg
 from ..video.reader import open_source
+from . import downloads
 from .loops import loop_of
 from .parameters import TheMemory, TheSession, TheWorkspace
 
 router = APIRouter(prefix="/api/sessions")
+router.include_router(downloads.router)
 KEPT = {"Cache-Control": "private, max-age=86400"}
 THUMBNAIL_WIDTH = 224
 
@@ -74,23 +71,3 @@ def loop(
     """An animated WebP: a second or so of one of a claim's sightings, from close by."""
     picture = loop_of(memory, session.working_copy(), memory.claims.named(claim), sighting)
     return Response(picture, media_type="image/webp")
-
-
-@router.get("/{session}/export", response_class=Response)
-def export(session: TheSession, format: str = "json") -> Response:
-    """One file, or a zip of several. `X-Left-Out` lists what the format cannot hold."""
-    exported = session.export(format)
-    if not exported.is_folder:
-        ((name, content),) = exported.files.items()
-    else:
-        with ZipFile(buffer := BytesIO(), "w") as archive:
-            for name, content in exported.files.items():
-                archive.writestr(name, content)
-        name, content = f"{exported.format}.zip", buffer.getvalue()
-    stem = pathlib.Path(session.status().video).stem
-    name = name if name.startswith(f"{stem}.") else f"{stem}.{name}"
-    headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
-        "X-Left-Out": json.dumps(exported.left_out),
-    }
-    return Response(content, media_type="application/octet-stream", headers=headers)

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from ..memory.geometry import Box, area, centre, intersection
+from ..memory.geometry import Box, centre, covered
+from ..memory.masks import Mask
 from .reader import Pixels
 
 Colour = tuple[int, int, int]
@@ -16,6 +16,7 @@ Point = tuple[float, float]
 
 LONGEST_SIDE = 1920
 LONGEST_TAG = 60
+TAG_ROWS = 0, -1, -2, -3, 1, 2
 MASK_OPACITY, UNSURE_MASK_OPACITY = 0.45, 0.2
 DARK, LIGHT = (20, 20, 20), (255, 255, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
@@ -33,11 +34,12 @@ class Canvas:
         self._font_scale = max(max(size) / 1600, 0.4)
         self._tags: list[Box] = []
 
-    def mask(self, mask: NDArray[np.uint8], colour: Colour, sure: bool) -> None:
-        size = self._width, self._height
-        inside = cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST).astype(bool)
+    def mask(self, mask: Mask, colour: Colour, sure: bool) -> None:
+        mask = mask.resized(self._width, self._height)
+        left, top, right, bottom = map(int, mask.bounds)
+        near, inside = self.pixels[top:bottom, left:right], mask.bitmap()[top:bottom, left:right]
         opacity = MASK_OPACITY if sure else UNSURE_MASK_OPACITY
-        self.pixels[inside] = self.pixels[inside] * (1 - opacity) + np.array(colour) * opacity
+        near[inside] = near[inside] * (1 - opacity) + np.array(colour) * opacity
 
     def box(self, box: Box, colour: Colour, sure: bool) -> None:
         x1, y1, x2, y2 = self._placed(box)
@@ -73,14 +75,18 @@ class Canvas:
         cv2.polylines(self.pixels, list(ends), False, colour, self._thickness, cv2.LINE_AA)
 
     def _paste(self, tag: Pixels, x: float, y: float) -> None:
-        """Within the picture, and below any tag that it would hide."""
+        """Within the picture, and if it can be, clear of the other tags: above them, or below."""
         tag = tag[: self._height, : self._width]
         height, width = tag.shape[:2]
-        left, top = max(min(round(x), self._width - width), 0), max(round(y), 0)
-        for other in sorted(self._tags, key=lambda other: other[1]):
-            if area(intersection(other, (left, top, left + width, top + height))):
-                top = int(other[3])
-        top = min(top, self._height - height)
+        left = max(min(round(x), self._width - width), 0)
+        wanted = max(min(round(y), self._height - height), 0)
+        free = (
+            top
+            for top in (wanted + rows * height for rows in TAG_ROWS)
+            if 0 <= top <= self._height - height
+            and not any(covered((left, top, left + width, top + height), t) for t in self._tags)
+        )
+        top = next(free, wanted)
         self.pixels[top : top + height, left : left + width] = tag
         self._tags.append((left, top, left + width, top + height))
 

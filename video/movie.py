@@ -6,14 +6,17 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 
 from ..memory.footage import Footage
+from .container import open_stream
 from .copy_writer import BT_709
-from .reader import Pixels
+from .reader import Pixels, first_frame
 
 TICKS_PER_SECOND = 90_000
+BROWSERS_PLAY = "h264", "yuv420p"
 ENCODING = {"preset": "veryfast", "crf": "21", "bf": "0"}
 
 
@@ -22,6 +25,16 @@ def true_times(footage: Footage) -> list[float]:
     frames, seconds = zip(*footage.clock, strict=True)
     times: list[float] = np.interp(range(footage.frames), frames, seconds).tolist()
     return [*times, times[-1] + 1 / footage.rate]
+
+
+def is_plain_movie(path: Path, footage: Footage) -> bool:
+    """Whether every player shows this file's frames as we number them, at a steady rate."""
+    if path.is_dir() or footage.flaws or footage.stored_size or len(footage.clock) != 2:
+        return False
+    with open_stream(path) as (container, stream):
+        usual = "mp4" in container.format.name and (stream.name, stream.pix_fmt) == BROWSERS_PLAY
+        whole = stream.frames == footage.frames and not stream.start_time
+    return usual and whole and first_frame(path).is_plain
 
 
 def write_movie(path: Path, pictures: Iterable[Pixels], times: Sequence[float]) -> None:
@@ -42,7 +55,8 @@ def _encode(path: Path, pictures: Iterable[Pixels], ticks: list[int]) -> None:
         for number, picture in enumerate(pictures):
             height, width = picture.shape[:2]
             if height % 2 or width % 2:  # 4:2:0 chroma needs even sides.
-                picture = np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
+                even = width + width % 2, height + height % 2
+                picture = np.asarray(cv2.resize(picture, even), np.uint8)
             if number == 0:
                 stream.height, stream.width = picture.shape[:2]
             frame = scaler.reformat(

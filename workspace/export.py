@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ..formats.annotations import Annotations, unpacked
 from ..formats.clips import Clip, DataSet, Progress
-from ..formats.exchange import Incoming, Outgoing
+from ..formats.exchange import Incoming, Outgoing, masks_apart
 from ..formats.format import Format
+from ..formats.keys import Thinning
 from ..formats.options import ExportOptions
 from ..formats.registry import format_named, format_names, reader_named, title_of
 from ..formats.saving import Content, as_bytes, save_data_set, save_file
@@ -127,8 +128,14 @@ def _outgoing(memory: Memory, format: Format, alone: bool, options: ExportOption
     job = Outgoing(scene_graph(memory), memory.footage, sampling_of(memory), options=options)
     if options.accepted_only:
         _keep_accepted(job, Undecided.of(memory))
+    if format.name != "json":
+        job.graph, job.masks = masks_apart(job.graph)
+        job.omit("the masks of", (entity for entity, _ in job.masks if not format.holds_masks))
+    if "tolerance" in format.options:
+        job.thinning = Thinning.of(memory, job.graph, options.tolerance)
     original = memory.original
-    if original and original.format == format.name and format.read and not format.is_set(options):
+    afresh = format.is_set(options) and not format.set_keeps_original
+    if original and original.format == format.name and format.read and not afresh:
         _lay_over(job, Annotations(format, unpacked(original)), original.edition)
         if original.others and alone:
             job.left_out.append(f"the {original.others} other videos or pictures of your file")
@@ -165,7 +172,8 @@ def _keep_accepted(job: Outgoing, undecided: Undecided) -> None:
 def _lay_over(job: Outgoing, annotations: Annotations, edition: int) -> None:
     """The writer works in the file's own pixels."""
     job.original, job.edition = annotations.document, edition
-    job.before = annotations.as_drawn(Incoming(job.footage, edition=edition))
+    drawn = annotations.as_drawn(Incoming(job.footage, edition=edition))
+    job.before, job.masks_before = masks_apart(drawn)
     if size := drawn_size(job.before, job.footage):
         job.graph = scaled_back(job.graph, job.before, size)
         job.footage = job.footage.model_copy(update={"width": size[0], "height": size[1]})
@@ -181,7 +189,9 @@ def _sparse_again(job: Outgoing, original: Original) -> SceneGraph:
     for entity in job.graph.entities:
         traced = zip(entity.boxes, job.lineage.trace(entity), strict=True)
         given = tuple(
-            box for box, t in traced if not (t.intact and (t.origin, t.frame) in reading.filled)
+            box
+            for box, t in traced
+            if box.mask or not (t.intact and (t.origin, t.frame) in reading.filled)
         )
         entities.append(entity.model_copy(update={"boxes": given}))
     thinned = (e.id for e, whole in zip(entities, job.graph.entities, strict=True) if e != whole)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from ..backends.asker import Progress
 from ..formats.annotations import unpacked
@@ -20,6 +21,8 @@ from ..storage.store import SessionRow, Store
 from ..video.container import printable
 from .export import NO_OPTIONS, Export, clip_of, export, safe_stem
 from .session import Session
+
+Name = TypeVar("Name", str, Path)
 
 
 @dataclass
@@ -129,21 +132,25 @@ class ManyExports:
 
 def _stems(names: dict[str, Path]) -> dict[str, str]:
     """For a data set, whose pictures lie side by side."""
-    stems = {id: safe_stem(printable(name)) for id, name in names.items()}
-    wanted = Counter(map(folded, stems.values()))
-    return {id: s if wanted[folded(s)] == 1 else f"{s}.{id[:8]}" for id, s in stems.items()}
+    stems = {id: (safe_stem(name.name), safe_stem(str(name))) for id, name in names.items()}
+    return _first_unshared({id: [*own, f"{own[0]}.{id}"] for id, own in stems.items()})
+
+
+def _first_unshared(choices: dict[str, list[Name]]) -> dict[str, Name]:
+    """In any letter case."""
+    wanted = Counter(name for own in choices.values() for name in {folded(str(n)) for n in own})
+    return {
+        id: next(name for name in own if wanted[folded(str(name))] == 1)
+        for id, own in choices.items()
+    }
 
 
 def _names(rows: list[SessionRow]) -> dict[str, Path]:
-    """As the videos lie in their folders, and as short as tells them apart in any letter case."""
+    """As the videos lie in their folders, and as short as tells them apart."""
     videos = {row.id: Path(os.path.normpath(Path(row.request["video"]).absolute())) for row in rows}
     root = os.path.commonpath([video.parent for video in videos.values()])
     choices = {
         id: [path.with_suffix(""), path, path.with_suffix(f".{id[:8]}"), path.with_suffix(f".{id}")]
         for id, path in ((id, video.relative_to(root)) for id, video in videos.items())
     }
-    wanted = Counter(name for own in choices.values() for name in {folded(str(n)) for n in own})
-    return {
-        id: next(name for name in own if wanted[folded(str(name))] == 1)
-        for id, own in choices.items()
-    }
+    return _first_unshared(choices)

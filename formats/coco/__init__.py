@@ -13,6 +13,7 @@ FORMAT = Format(
     only=reader.only,
     read=reader.to_graph,
     write=writer.write,
+    holds_masks=True,
     write_set=data_set.write_set,
     set_options=OPTIONS,
     join=joining.join,

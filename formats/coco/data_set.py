@@ -10,6 +10,7 @@ from ..exchange import json_bytes
 from ..saving import File
 from ..shapes import tidy, xyxy_to_xywh
 from ..training import TrainingSet, picture_files
+from .writer import segmentation
 
 
 def write_set(data: DataSet) -> Iterator[File]:
@@ -21,7 +22,7 @@ def write_set(data: DataSet) -> Iterator[File]:
     }
     image_ids, annotation_ids, track_ids = count(1), count(1), count(1)
     for video_id, (clip, side, pictures) in enumerate(training.videos(), 1):
-        footage, table = clip.job.footage, tables[side]
+        footage, masks, table = clip.job.footage, clip.job.masks, tables[side]
         size = {"width": footage.width, "height": footage.height}
         table["videos"].append({"id": video_id, "name": clip.name, "session": clip.session} | size)
         tracks = {entity.id: next(track_ids) for entity in clip.job.graph.entities}
@@ -39,8 +40,11 @@ def write_set(data: DataSet) -> Iterator[File]:
                     "area": tidy(area(box)),
                     "iscrowd": 0,
                 }
+                | (segmentation(mask) if (mask := masks.get((entity.id, picture.frame))) else {})
                 for entity, box in picture.boxes
             ]
+        bare = (e.id for p in pictures for e, _ in p.boxes if (e.id, p.frame) not in masks)
+        clip.job.omit("masks on some pictures, where there are none, for", bare if masks else ())
         yield from picture_files(clip, side, pictures)
     for side, table in tables.items():
         document = {"info": {}, "licenses": [], "categories": categories} | table

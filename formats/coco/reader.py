@@ -9,9 +9,11 @@ from pydantic import Field, field_validator
 from ...memory.errors import InputError
 from ...memory.footage import Footage
 from ...memory.geometry import Box, centre
+from ...memory.masks import Mask
 from ...memory.record import Json
 from ...memory.sampling import Sampling
-from ..exchange import Foreign, Frame, Incoming, has_keys
+from ..exchange import WITH_MASKS, Foreign, Frame, Incoming, has_keys
+from ..outlines import UNREADABLE, mask_of_counts, mask_of_polygons
 from ..shapes import around_turned, xywh_to_xyxy
 
 FRAME_NAME = re.compile(r"(.*?)[-_ .]?(?<![0-9])([0-9]{1,8})")
@@ -67,6 +69,7 @@ class _Annotation(Foreign):
     category_id: str
     bbox: tuple[float, float, float, float]
     score: float | None = None
+    segmentation: Any = None
     iscrowd: Any = 0
     track_id: str | None = None
     instance_id: str | None = None
@@ -86,6 +89,13 @@ class _Annotation(Foreign):
         box, angle = xywh_to_xyxy(*self.bbox), self.attributes and self.attributes.rotation
         turned = edition > 1 and isinstance(angle, int | float)
         return around_turned(box, float(angle or 0), centre(box)) if turned else box
+
+    def mask(self, width: int, height: int) -> Mask | None:
+        if isinstance(outline := self.segmentation, list):
+            return mask_of_polygons(outline, width, height)
+        if isinstance(outline, dict) and outline.get("size") == [height, width]:
+            return mask_of_counts(outline.get("counts"), width, height)
+        return None
 
 
 class _Category(Foreign):
@@ -206,7 +216,12 @@ def to_graph(document: Json, job: Incoming) -> Json:
     file = File.model_validate(document)
     labels = {category.id: category.name for category in file.categories}
     job.labels += labels.values()
+    sizes = {(image.width, image.height) for image in file.images}
+    width, height = max(
+        sizes, key=lambda s: s != (job.footage.width, job.footage.height), default=(0, 0)
+    )
     entities: dict[str, Json] = {}
+    unreadable = []
     places, mixed = places_of(file, job.footage, job.edition), []
     for record, place in zip(file.annotations, places, strict=True):
         if place is None:
@@ -219,8 +234,13 @@ def to_graph(document: Json, job: Incoming) -> Json:
             raise InputError(f"the annotation id {record.id} is used twice")
         fresh: Json = {"id": place[0], "label": label, "score": record.score, "boxes": []}
         entity = entities.setdefault(place[0], fresh)
-        entity["boxes"].append({"frame": place[1], "box": record.box(job.edition)})
+        mask = None
+        if record.segmentation and job.edition >= WITH_MASKS:
+            mask = record.mask(width or job.footage.width, height or job.footage.height)
+            unreadable += [place[0]] * (mask is None)
+        entity["boxes"].append({"frame": place[1], "box": record.box(job.edition), "mask": mask})
         mixed += [place[0]] * (label != entity["label"])
+    job.warn(UNREADABLE, unreadable)
     job.warn("the first category is taken for tracks that change it", mixed)
     frames = frames_of(file, job.footage, job.edition)
     unread = [a for a, place in zip(file.annotations, places, strict=True) if place is None]
@@ -233,8 +253,4 @@ def to_graph(document: Json, job: Incoming) -> Json:
     # Some files list only the frames that have a box, and then a gap is a hole.
     sampled = Sampling.guessed([sorted(set(frames.values()))]).step > 1
     job.sampling = Sampling.on(frames.values()) if sampled else Sampling()
-    sizes = {(image.width, image.height) for image in file.images}
-    width, height = max(
-        sizes, key=lambda s: s != (job.footage.width, job.footage.height), default=(0, 0)
-    )
     return {"video": {"width": width, "height": height}, "entities": list(entities.values())}

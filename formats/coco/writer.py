@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from ...memory.geometry import Box, area
+from ...memory.masks import Mask
 from ...memory.record import Json
 from ..exchange import Outgoing, json_bytes
 from ..shapes import tidy, xyxy_to_xywh
@@ -31,7 +32,7 @@ def write(job: Outgoing) -> bytes:
     ids = _after([*(r["id"] for r in old["annotations"]), *(numbers.values() if before else ())])
     images, categories = _images(job, old, file), _categories(job, old)
     edited: dict[tuple[str, int], Json] = {}
-    added = []
+    added, unmasked = [], []
     for entity in entities:
         traced, track = job.lineage.trace(entity), []
         changed = before.get(entity.id) != entity
@@ -43,11 +44,21 @@ def write(job: Outgoing) -> bytes:
                 added.append(record)
             else:
                 record = records[seen.origin, seen.frame]
-                record = edited[seen.origin, seen.frame] = deepcopy(record) if changed else record
+                record = edited[seen.origin, seen.frame] = (
+                    deepcopy(record) if changed else dict(record)
+                )
             if seen.origin != entity.id or before[entity.id].label != entity.label:
                 record["category_id"] = categories[entity.label]
             if not seen.intact:
                 _set_box(record, seen.box)
+            if not job.keeps_mask(
+                place := (entity.id, seen.frame), (seen.origin or "", seen.frame)
+            ):
+                if mask := job.masks.get(place):
+                    record |= segmentation(mask.resized(job.footage.width, job.footage.height))
+                elif seen.intact:  # A person took it away. With an edited box, the file's stays.
+                    record |= {"segmentation": [], "area": tidy(area(seen.box))}
+                    unmasked.append(entity.id)
             track.append(record)
         if tracked and {seen.origin for seen in traced} != {entity.id}:
             first = (
@@ -61,10 +72,15 @@ def write(job: Outgoing) -> bytes:
         for place, record in zip(places, old["annotations"], strict=True)
         if place is None or place in edited
     ]
+    job.omit("the outlines that were taken from", unmasked)
     job.omit_boxless()
     job.omit_attributes()
     job.omit_relations()
     return json_bytes(old | {"annotations": annotations + added})
+
+
+def segmentation(mask: Mask) -> Json:
+    return {"segmentation": mask.encoded, "area": mask.area}
 
 
 def _make_one_track(track: list[Json], number: Any, own: list[Json], others: list[Json]) -> None:

@@ -12,4 +12,6 @@ FORMAT = Format(
     only=reader.only,
     read=reader.to_graph,
     write=writer.write,
+    options=["tolerance"],
+    holds_masks=True,
 )

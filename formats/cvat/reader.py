@@ -6,10 +6,14 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from ...memory.errors import InputError
+from ...memory.masks import Mask
 from ...memory.ontology import LONGEST_NAME
 from ...memory.record import Json
-from ..exchange import Incoming
+from ...memory.scene import VideoSize
+from ..exchange import WITH_MASKS, Incoming, Place
+from ..outlines import UNREADABLE
 from ..xml_files import parse_xml
+from .masks import OUTLINES, mask_of
 from .shapes import box_of, frame_of, is_outside, rotation_of, shapes_of
 from .task import Task, step_of
 
@@ -72,6 +76,19 @@ def attribute_values(track: Element) -> dict[str, set[str]]:
     return values
 
 
+def _masks(task: Task, size: VideoSize, job: Incoming) -> dict[Place, Mask | None]:
+    holders = [*task.tracks.items(), *((key, lone) for (key, _), lone in task.masks.items())]
+    width, height = size.width or job.footage.width, size.height or job.footage.height
+    masks = {
+        (key, frame_of(shape)): mask_of(shape, width, height)
+        for key, track in holders
+        for shape in track
+        if shape.tag in OUTLINES and not is_outside(shape)
+    }
+    job.warn(UNREADABLE, (key for (key, _), mask in masks.items() if mask is None))
+    return masks
+
+
 def to_graph(document: str, job: Incoming) -> Json:
     root = parse_xml(document.encode())
     job.labels += [label.text for label in root.iterfind("meta//labels/label/name") if label.text]
@@ -81,6 +98,10 @@ def to_graph(document: str, job: Incoming) -> Json:
         if declared.findtext("input_type") == "number"
     }
     task = Task(root, job.edition)
+    size = {
+        side: root.findtext(f"meta//original_size/{side}") or None for side in ("width", "height")
+    }
+    masks = _masks(task, VideoSize.model_validate(size), job) if job.edition >= WITH_MASKS else {}
     entities, changing, not_boxes = [], [], []
     for key, track in task.tracks.items():
         shapes = [shape for shape in shapes_of(track) if not is_outside(shape)]
@@ -92,14 +113,18 @@ def to_graph(document: str, job: Incoming) -> Json:
         changing += [name for name, seen in values.items() if len(seen) > 1]
         not_boxes += [key for s in shapes if s.tag != "box" or rotation_of(s)]
         steady = {name: seen.pop() for name, seen in values.items() if len(seen) == 1}
-        given = [{"frame": frame_of(s), "box": box} for s in shapes if (box := box_of(s))]
-        filled = [{"frame": f, "box": box_of(s)} for f, s in task.filled_in[key].items()]
+        given: list[Json] = [
+            {"frame": frame_of(s), "box": box} for s in shapes if (box := box_of(s))
+        ]
+        filled: list[Json] = [
+            {"frame": f, "box": box_of(s)} for f, s in task.filled_in[key].items()
+        ]
         job.filled.update((key, frame) for frame in task.filled_in[key])
         entities.append(
             {
                 "id": key,
                 "label": track.get("label"),
-                "boxes": given + filled,
+                "boxes": [b | {"mask": masks.get((key, b["frame"]))} for b in given + filled],
                 "attributes": [
                     {"name": name, "value": value}
                     for name, value in steady.items()
@@ -109,8 +134,5 @@ def to_graph(document: str, job: Incoming) -> Json:
         )
     job.warn("attributes that change along a track are kept, but not checked", changing)
     job.warn("other shapes are kept, and checked by the upright box around them", not_boxes)
-    size = {
-        side: root.findtext(f"meta//original_size/{side}") or None for side in ("width", "height")
-    }
     job.sampling = task.sampling(job.footage.frames)
     return {"video": size | {"frames": task.video_frames(job.footage.frames)}, "entities": entities}

@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element
 from ...memory import limits
 from ...memory.errors import InputError
 from ...memory.sampling import Sampling
+from ..exchange import WITH_MASKS
+from .masks import grouped_masks
 from .shapes import frame_of, is_outside, shape_between, shapes_of
 
 Gap = tuple[Element, Element, range]
@@ -31,13 +33,17 @@ class Task:
         self.step, self.start = step_of(root), self._number("start_frame") or 0
         self.stop = self._number("stop_frame")
         self.tracks = _tracks_of(root)
+        self.ids = list(self.tracks)
+        grouped = grouped_masks(self.tracks) if edition >= WITH_MASKS else {}
+        self.masks = {place: self.tracks.pop(key) for place, key in grouped.items()}
+        """The tracks that are only another one's mask, by that track and their frame."""
         self.shapes = {
             key: dict(sorted(((frame_of(s), s) for s in shapes_of(track)), key=lambda p: p[0]))
             for key, track in self.tracks.items()
         }
         listed = {frame for shapes in self.shapes.values() for frame in shapes}
         gaps = {key: list(self._gaps(key)) for key in self.tracks}
-        every_frame = self._lists_every_frame(_count(gaps))
+        self.every_frame = every_frame = self._lists_every_frame(_count(gaps))
         if self.stop is not None and not every_frame:
             for key, shapes in self.shapes.items():
                 if shapes and not is_outside(last := shapes[max(shapes)]):

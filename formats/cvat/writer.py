@@ -12,7 +12,8 @@ from ..scaling import scaled
 from ..xml_files import parse_xml
 from .attributes import Attributes
 from .header import blank, declare, name_what_the_task_lacks
-from .shapes import is_outside, new_box
+from .masks import write_masks
+from .shapes import is_outside, new_box, shape_between
 from .task import Task
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -24,7 +25,7 @@ def write(job: Outgoing) -> bytes:
         job.footage = job.footage.model_copy(update={"width": size[0], "height": size[1]})
     root = parse_xml(job.original.encode()) if job.original else blank(job)
     task, before = Task(root, job.edition), job.lineage.before
-    tracks, numbers = dict(task.tracks), job.numbers(task.tracks)
+    tracks, numbers = dict(task.tracks), job.numbers(task.tracks, reserved=task.ids)
     attributes = Attributes(root, tracks, before)
     standing = {e.id: e for e in job.graph.entities if e.boxes or e.id in tracks}
     changed = [entity for key, entity in standing.items() if before.get(key) != entity]
@@ -34,7 +35,7 @@ def write(job: Outgoing) -> bytes:
     # Without ids a track is known by its place, which a removal would change.
     for key, track in tracks.items() if gone else ():
         track.set("id", key)
-    redrawing = Redrawing(task, job)
+    redrawing = Redrawing(task, job, changed)
     for entity in changed:
         key, was, traced = entity.id, before.get(entity.id), job.lineage.trace(entity)
         origins = list(
@@ -52,6 +53,9 @@ def write(job: Outgoing) -> bytes:
         attributes.agree(track, entity, origins)
         if was is None or (was.label, was.attributes) != (entity.label, entity.attributes):
             declare(root, entity)
+    frames = task.frames(task.start, job.footage.frames if task.stop is None else task.stop + 1)
+    write_masks(root, {key: tracks[key] for key in standing}, task.masks, frames, job)
+    job.omit_exact_boxes()
     job.omit("entities with no box", (e.id for e in job.graph.entities if e.id not in standing))
     job.omit("the boxes on frames that the task does not have", redrawing.off_the_task)
     job.omit("the outlines (a track with an edited box is all boxes) of", redrawing.outlines_lost)
@@ -77,8 +81,11 @@ def _new_track(number: int, origin: Element | None) -> Element:
 class Redrawing:
     """The shapes of a track whose boxes changed. Those that did not move stay as they were."""
 
-    def __init__(self, task: Task, job: Outgoing) -> None:
+    def __init__(self, task: Task, job: Outgoing, changed: list[Entity]) -> None:
         self._task, self._job = task, job
+        self._spare = {entity.id: job.spare_frames(entity) for entity in changed}
+        self._lists_every_frame = task.every_frame if job.original else any(self._spare.values())
+        """As CVAT's own files do, for the readers that fill nothing in."""
         self._shown = {key: task.filled_in[key] | own for key, own in task.shapes.items()}
         self.off_the_task: list[str] = []
         self.outlines_lost: list[str] = []
@@ -115,6 +122,22 @@ class Redrawing:
             still_out = earlier in shapes and is_outside(shapes[earlier]) and is_outside(one)
             if still_out and is_outside(other) and other.tag == kind:
                 shapes.setdefault(frame, other)
+        return self._with_few_keys(shapes, self._spare[entity.id])
+
+    def _with_few_keys(self, shapes: dict[int, Element], spare: set[int]) -> list[Element]:
+        if not self._lists_every_frame:
+            return [shapes[frame] for frame in sorted(shapes.keys() - spare)]
+        # In such a file, a frame without a shape would be taken for a deleted one.
+        gaps = () if self._job.original else pairwise(sorted(shapes.items()))
+        filled = {
+            frame: shape
+            for (first, start), (last, end) in gaps
+            for frame in range(first + 1, last)
+            if not is_outside(start) and (shape := shape_between(start, end, frame)) is not None
+        }
+        shapes = shapes | filled
+        for frame in (spare | filled.keys()) & shapes.keys():
+            shapes[frame].set("keyframe", "0")
         return [shapes[frame] for frame in sorted(shapes)]
 
     def _end_after(self, seen: Traced, following: Traced | None, track: str) -> int | None:

@@ -12,5 +12,6 @@ FORMAT = Format(
     only=tasks.only,
     read=reader.to_graph,
     write=writer.write,
+    options=["tolerance"],
     join=tasks.join,
 )

@@ -21,6 +21,10 @@ def percentages(box: Box, footage: Footage) -> Json:
     return {name: round(100 * part / whole, 10) for name, part, whole in parts} | {"rotation": 0}
 
 
+def _distance(one: Box, other: Box) -> float:
+    return max(abs(a - b) for a, b in zip(one, other, strict=True))
+
+
 class Keying:
     """Made before any region is changed."""
 
@@ -43,7 +47,8 @@ class Keying:
         keys: dict[int, Json] = {}
         for seen in traced.values():
             keys |= self._keys.get((seen.origin, seen.frame), {})
-        seams = [seen for seen in traced.values() if seen.at_seam]
+        spare = self._job.spare_frames(entity, filter(self._changes_pace, traced))
+        seams = [seen for seen in traced.values() if seen.at_seam and seen.frame not in spare]
         # At a slower rate two frames can share a number, and then an edited one has it.
         for seen in sorted(seams, key=lambda seen: not seen.intact):
             if seen.intact and (seen.origin, seen.frame) in self._keys:
@@ -67,10 +72,14 @@ class Keying:
             f"{entity.id} on {frame}"
             for frame, seen in traced.items()
             if frame not in shown_boxes
-            or max(abs(a - b) for a, b in zip(seen.box, shown_boxes[frame], strict=True))
-            > UNNOTICED
+            or (frame not in spare and _distance(seen.box, shown_boxes[frame]) > UNNOTICED)
         ]
         return sequence
+
+    def _changes_pace(self, frame: int) -> bool:
+        """The player fills in by its own numbers, so a line needs them evenly spaced."""
+        before, now, after = (self._player.number_of(frame + side) for side in (-1, 0, 1))
+        return not 0 < now - before == after - now
 
     def _key(self, number: int, seen: Traced, old: Json | None) -> Json:
         turned = self._turned.get(seen.origin, {}).get(seen.frame) if seen.intact else None

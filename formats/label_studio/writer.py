@@ -45,6 +45,7 @@ def write(job: Outgoing) -> bytes:
     ] + added
     job.omit("entities with no box", (e.id for e in job.graph.entities if e.id not in standing))
     job.omit(f"the exact boxes (the file counts {rate:g} frames a second) of", keying.inexact)
+    job.omit_exact_boxes()
     job.omit_relation_details()
     return json_bytes(document)
 
