@@ -14,7 +14,7 @@ from ..memory.coverage import Sweep
 from ..memory.dependencies import changed_claims, closure, dependency_graph
 from ..memory.doubles import refuse_doubles
 from ..memory.doubts import answer_to, sweep_after
-from ..memory.errors import InputError, first_problem
+from ..memory.errors import InputError, all_problems
 from ..memory.kinds import kind_of
 from ..memory.ontology import spelt_as_listed
 from ..memory.operations import (
@@ -58,7 +58,7 @@ def parse_edit(value: object) -> Edit:
     try:
         return EDIT.validate_python(value)
     except ValidationError as error:
-        raise InputError(f"bad edit: {first_problem(error)}") from error
+        raise InputError(f"bad edit: {all_problems(error)}") from error
 
 
 def supervisor_name(given: str | None) -> str:

@@ -25,7 +25,7 @@ from ..backends.local.vision import DEFAULT_MODEL
 from ..backends.profiles import Profile, profile_of
 from ..backends.protocols import Usage
 from ..contracts.authority import VERIFIERS
-from ..memory.errors import InputError, first_problem
+from ..memory.errors import InputError, all_problems
 from ..memory.record import Json, Record
 
 HOSTED_CALLS = 1000
@@ -229,7 +229,7 @@ class Settings(Record):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise InputError(f"bad setting {without_keys(first_problem(error))}") from None
+            raise InputError(f"bad setting {without_keys(all_problems(error))}") from None
 
     def choice_for(self, role: str) -> Choice | None:
         """The model that an agent uses, if any. A hosted one comes with its name and address."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 MOST_NAMED = 20
 
@@ -33,17 +34,25 @@ class CostLimitError(BackendError):
 
 def first_problem(error: ValidationError) -> str:
     """Pydantic's report as one line: where, and what is wrong there."""
-    problem = error.errors()[0]
+    more = f" (and {error.error_count() - 1} more)" if error.error_count() > 1 else ""
+    return _in_words(error.errors()[0]) + more
+
+
+def all_problems(error: ValidationError) -> str:
+    """For what a person typed, and can mend in one go."""
+    return listed(map(_in_words, error.errors()), "; ")
+
+
+def _in_words(problem: ErrorDetails) -> str:
     place = ".".join(str(part) for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "model_type":  # Pydantic's own words name one of our classes.
         message = "Input should be an object with named fields"
-    more = f" (and {error.error_count() - 1} more)" if error.error_count() > 1 else ""
-    return f"{place}: {message}{more}" if place else f"{message}{more}"
+    return f"{place}: {message}" if place else message
 
 
-def listed(names: Iterable[object]) -> str:
+def listed(names: Iterable[object], separator: str = ", ") -> str:
     """Names for a message, which stays one readable line however many there are."""
     unique = list(dict.fromkeys(map(str, names)))
     more = f" and {len(unique) - MOST_NAMED} more" if len(unique) > MOST_NAMED else ""
-    return ", ".join(unique[:MOST_NAMED]) + more
+    return separator.join(unique[:MOST_NAMED]) + more
