@@ -34,6 +34,7 @@ for commands in (
     "review",
     "export",
     "eval",
+    "doctor",
 ):
     import_module(f".{commands}", __name__)
 

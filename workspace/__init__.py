@@ -37,6 +37,7 @@ _HOMES = {
         "sheet_of",
     ],
     ".dataset.spot_check": ["DataSetCheck"],
+    ".doctor": ["examine"],
     ".estimate": ["SECONDS_A_REQUEST", "Forecast", "forecast"],
     ".export": ["Export"],
     ".history": ["Line", "Step"],
@@ -87,6 +88,7 @@ if TYPE_CHECKING:
     from .dataset.sheet import decider_name as decider_name
     from .dataset.sheet import sheet_of as sheet_of
     from .dataset.spot_check import DataSetCheck as DataSetCheck
+    from .doctor import examine as examine
     from .estimate import SECONDS_A_REQUEST as SECONDS_A_REQUEST
     from .estimate import Forecast as Forecast
     from .estimate import forecast as forecast
