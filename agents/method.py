@@ -58,6 +58,12 @@ class Method(Record):
     window_seconds: float | None = Field(
         30.0, gt=0, description="The length of a window. Empty: the whole video is one."
     )
+    looks_per_second: float | None = Field(
+        5.0, gt=0, description="Detections a second where things move. Empty: on keyframes only."
+    )
+    dear_looks_per_second: float = Field(
+        1.0, gt=0, description="The most for a detector with no quick look, such as a hosted one."
+    )
     min_score: Share = Field(0.5, description="The lowest detector score that makes an entity.")
     firm_score: Share = Field(
         0.8, description="Below this DETR-like score, an entity is judged with no close look."
@@ -113,6 +119,11 @@ class Method(Record):
         0.95, description="With a cascade, a decision that is less sure goes to its model first."
     )
 
+    def look_rate(self, quick: bool) -> float:
+        """Looks a second, by a detector that has a quick look or has none."""
+        rate = self.looks_per_second or self.dear_looks_per_second
+        return rate if quick else min(rate, self.dear_looks_per_second)
+
     def weights_of(self, table: str) -> dict[str, float]:
         given = self.weights.get(table)
         own = WEIGHTS.get(table, _OTHER_KINDS) if given is None else dict[str, float](given.items())
@@ -129,6 +140,7 @@ PRESETS: dict[str, Json] = {
     "paper": {
         "keyframes": 5,
         "window_seconds": None,
+        "looks_per_second": None,
         "timing_probes": 0,
         "local_probes": 5,
         "temporal_probes": 2,
