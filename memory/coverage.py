@@ -13,8 +13,6 @@ class Sweep(Record):
     start: int
     end: int
     """The frames that have changed since the last."""
-    entities: tuple[str, ...] | None = None
-    """The entities that have. None for all."""
 
 
 class Coverage(Record):

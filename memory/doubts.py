@@ -12,9 +12,7 @@ from .state import Memory
 
 def doubts_in(memory: Memory) -> list[Claim]:
     """Those that a person has answered are `locked`."""
-    return [
-        memory.claims[key] for key, row in memory.stored["claims"].items() if "sightings" in row
-    ]
+    return [memory.claims[key] for key in memory.catalogue.doubts]
 
 
 def answer_to(doubt: Claim) -> str:
@@ -77,10 +75,7 @@ def sweep_after(before: Memory, after: Memory, changed: Iterable[str]) -> list[O
     spans = [*moved.values(), *map(after.frames_of, answered + stale)]
     if spans and after.stored["coverage"]:
         start, end = min(span[0] for span in spans), max(span[1] for span in spans)
-        entities = sorted(set(moved).union(*map(after.subjects_of, answered)))
-        operations.append(
-            ScheduleSweep(sweep=Sweep(start=start, end=end, entities=tuple(entities)))
-        )
+        operations.append(ScheduleSweep(sweep=Sweep(start=start, end=end)))
     return operations
 
 

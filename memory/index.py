@@ -22,6 +22,8 @@ class Catalogue:
     """By each of their ends."""
     sighted: dict[str, Ids] = field(default_factory=dict)
     """The claims that list their sightings, by each entity among those."""
+    doubts: list[str] = field(default_factory=list)
+    """All of those claims."""
 
     @classmethod
     def of(cls, stored: Json) -> Self:
@@ -36,6 +38,7 @@ class Catalogue:
             self.place[key] = len(self.place)
             subject = row["type"], row["about"]
             self.claims[subject] = (*self.claims.get(subject, ()), key)
+            self.doubts += [key] * ("sightings" in row)
             for entity in {seen["entity"] for seen in row.get("sightings", ())} - {None}:
                 self.sighted[entity] = (*self.sighted.get(entity, ()), key)
         else:

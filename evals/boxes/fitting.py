@@ -67,7 +67,7 @@ def _mends(suspicion: Suspicion, truth: Sequence[Path], paths: Sequence[Path]) -
 def video_examples(case: Watched) -> Iterator[Example]:
     """What is suspected of the clean tracks is no error, and counts once for each round."""
     truth, rng, last = paths_of(case.truth), chance_for(case, SEED), case.footage.frames
-    for seen in (case, case.without_detector()):
+    for seen in (case, case.without_detector()) if case.witnesses.sights else (case,):
         for s in _suspected(seen.scene(truth), 0, last):
             yield Example(case.name, s.table, s.signals, False, ROUNDS)
         for _ in range(ROUNDS):

@@ -34,11 +34,14 @@ class Watched:
     """Of a picture, as the detector gave them."""
 
     @classmethod
-    def of(cls, case: Case, scratch: FilePath, cache: DiskCache) -> Self:
-        """With the default detector, whose replies are kept in `cache`."""
+    def of(cls, case: Case, scratch: FilePath, cache: DiskCache | None) -> Self:
+        """With the default detector, whose replies are kept in `cache`. Without one, with none."""
         path = scratch / f"{case.media.stem}.mp4"
         footage = ingest(case.media, path)
         copy, beats = WorkingCopy(path, footage), on_the_beat(footage, footage.samples)
+        if cache is None:
+            pixels = Witnesses(beats, motion=motion_in(copy, beats))
+            return cls(case.media.stem, case.truth, footage, pixels)
         models = LocalVisionModel(DEFAULT_MODEL, cache), LocalDetector(DEFAULT_DETECTOR)
         asker = Asker(*models, copy, cache, lambda _: None, lambda *_: None)
         still = footage.frames == 1

@@ -4,8 +4,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...agents.evidence.boxes import ranking
 from ...agents.evidence.tracks.weights import Weights, fitted, use_weights
 from ...backends.cache import DiskCache, digest
+from ...backends.local.detector import DEFAULT_DETECTOR
 from ...formats import graph_file
 from ...formats.files import write_whole
 from ...memory.errors import InputError
@@ -63,14 +65,17 @@ def evaluate_tracks(
         )
         raise InputError(f"{needed} with true tracks, and these folders hold {len(clips)}")
     check_usable(settings)
-    weights = lessons.held_out(clips, progress) if hold_out else dict.fromkeys(clips, fitted())
+    watched = settings.local_detector("local_grounding") == DEFAULT_DETECTOR
+    replies = DiskCache(cache / "replies.sqlite") if watched else None
+    shipped = {**fitted(), **ranking.fitted()}
+    held_out = lessons.held_out(clips, replies, progress) if hold_out else {}
     bench = TrialBench(output, cache)
 
     def run(chosen: Sequence[trials.Trial], settings: Settings, task: str) -> list[Outcome]:
         found: list[Outcome] = []
         for trial in chosen:
             progress(task, len(found), len(chosen))
-            found.append(bench.outcome(trial, settings, weights[trial.clip]))
+            found.append(bench.outcome(trial, settings, held_out.get(trial.clip, shipped)))
         return found
 
     planted = list(trials.planted(clips, ROUNDS, seed))

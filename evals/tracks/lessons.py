@@ -12,6 +12,8 @@ from ...backends.cache import DiskCache
 from ...video.ingest import ingest
 from ...video.working_copy import WorkingCopy
 from ...workspace import Progress
+from ..boxes import fitting as of_boxes
+from ..boxes.watched import Watched
 from ..cases import find_cases
 from . import planting, trials
 from .editing import paths_of
@@ -41,15 +43,30 @@ def lessons_of(clip: trials.Clip, progress: Progress) -> list[Lesson]:
     return [Lesson(paths, clip.truth, colours, footage, weight) for paths, weight in files if paths]
 
 
-def held_out(clips: Sequence[trials.Clip], progress: Progress) -> dict[trials.Clip, Weights]:
-    """For each clip, weights that were fitted without it. The clips are dealt out in turn."""
+def examples_of(clip: trials.Clip, replies: DiskCache | None) -> list[of_boxes.Example]:
+    with TemporaryDirectory() as folder:
+        return list(of_boxes.video_examples(Watched.of(clip.case, Path(folder), replies)))
+
+
+def held_out(
+    clips: Sequence[trials.Clip], replies: DiskCache | None, progress: Progress
+) -> dict[trials.Clip, Weights]:
+    """For each clip, weights that were fitted without it. The clips are dealt out in turn.
+
+    Given the detector's `replies`, the checks of boxes are fitted with it as well as without.
+    """
     folds = [clips[first::FOLDS] for first in range(FOLDS)]
-    lessons = {clip: lessons_of(clip, progress) for clip in clips}
+    lessons, examples = {}, {}
+    for done, clip in enumerate(clips):
+        progress("Gathering examples", done, len(clips))
+        lessons[clip], examples[clip] = lessons_of(clip, progress), examples_of(clip, replies)
     found: dict[trials.Clip, Weights] = {}
     for done, fold in enumerate(folds):
         progress("Fitting without each video", done, FOLDS)
-        others = [lesson for clip in clips if clip not in fold for lesson in lessons[clip]]
-        found |= dict.fromkeys(fold, fit(others))
+        others = [clip for clip in clips if clip not in fold]
+        of_ids = fit([lesson for clip in others for lesson in lessons[clip]])
+        both = {**of_ids, **of_boxes.fit(example for clip in others for example in examples[clip])}
+        found |= dict.fromkeys(fold, both)
     return found
 
 

@@ -21,7 +21,7 @@ class Results(Record):
     settings: Json
     seed: int
     held_out: bool
-    """Whether the identity check was fitted without the video that it is scored on."""
+    """Whether the checks were fitted without the video that they are scored on."""
     outcomes: list[Outcome]
     without: dict[str, list[Outcome]]
     """The planted errors again, by the verifier that was left out."""

@@ -105,10 +105,7 @@ class ScheduleSweep(BaseOperation):
     def apply(self, draft: Draft) -> None:
         new = self.sweep
         if old := draft.sweep:
-            whole = old.entities is None or new.entities is None
-            both = None if whole else tuple({*(old.entities or ()), *(new.entities or ())})
-            start, end = min(old.start, new.start), max(old.end, new.end)
-            new = Sweep(start=start, end=end, entities=both and tuple(sorted(both)))
+            new = Sweep(start=min(old.start, new.start), end=max(old.end, new.end))
         draft.put("coverage", SWEEP, new.to_json())
 
 

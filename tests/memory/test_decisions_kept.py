@@ -14,7 +14,7 @@ from impact_cycle.memory.naming import unnamed_entities
 from impact_cycle.memory.past import Past, deciders
 from impact_cycle.memory.projection import scene_graph
 from impact_cycle.memory.questions import question_for, queue, statement
-from impact_cycle.memory.spot_check import spot_check, spot_checks
+from impact_cycle.memory.spot_check import spot_check
 from tests.support.memories import after, built, examined, write
 
 
@@ -207,7 +207,7 @@ def answer_first(memory, count):
 def test_a_second_spot_check_adds_to_the_first_and_undo_takes_only_it_back(accepted):
     first = answer_first(edited(accepted, edits.SpotCheck(size=2)), 2)
     second = edited(first, edits.SpotCheck(size=3))
-    assert [(r.answered, r.open) for r in spot_checks(second)] == [(2, 0), (0, 3)]
+    assert (spot_check(second).answered, spot_check(second).open) == (2, 3)
     assert spot_check(second).upper_bound == spot_check(first).upper_bound
     assert spot_check(edited(second, edits.Undo())) == spot_check(first)
 

@@ -61,7 +61,7 @@ def test_each_answer_makes_its_repair_as_one_edit_and_calls_for_a_sweep(asked, a
     memory = edited(asked, edits.Answer(question=QUESTION, value=answer))
     assert "".join(e.id for e in scene_graph(memory).entities) == left
     assert [answer_to(doubt) for doubt in doubts_in(memory)] == [answer]
-    assert memory.sweep.entities == ("a", "b", "x") and not report(memory, JOIN)
+    assert memory.sweep and not report(memory, JOIN)
     assert scene_graph(edited(memory, edits.Undo())) == scene_graph(asked)
     with pytest.raises(InputError, match="undo that instead"):
         edited(memory, edits.Accept(claim=JOIN.claim))
@@ -71,7 +71,7 @@ def test_each_answer_makes_its_repair_as_one_edit_and_calls_for_a_sweep(asked, a
 
 def test_a_repair_is_never_made_on_tracks_that_have_changed(asked):
     memory = edited(asked, edits.Trim(entity="b", start=15, end=49))
-    assert memory.sweep == Sweep(start=10, end=19, entities=["b"])
+    assert memory.sweep == Sweep(start=10, end=19)
     with pytest.raises(ConflictError, match="its tracks have changed"):
         edited(memory, edits.Answer(question=QUESTION, value="2"))
 

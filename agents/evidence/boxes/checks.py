@@ -1,7 +1,7 @@
 """All checks of boxes, on the whole video or on the frames that an edit touched."""
 
-from collections.abc import Iterator, Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
+from itertools import chain
 
 from ....memory.sampling import Span
 from ..tracks.findings import Answered, Finding
@@ -15,8 +15,6 @@ from .scene import Scene
 from .stills import left_out_of_still, misfits_in_still
 from .suggestions import LONGEST
 from .suspicions import Suspicion
-
-_wrong: WeakKeyDictionary[Scene, dict[Span, list[Suspicion]]] = WeakKeyDictionary()
 
 
 def box_findings(
@@ -56,27 +54,23 @@ def _waits_for(missing: Suspicion, wrong: Suspicion) -> bool:
 
 
 def wrong_boxes(scene: Scene, start: int, end: int) -> list[Suspicion]:
-    """Remembered, since both verifiers need them."""
     if scene.footage.frames == 1:
         return list(misfits_in_still(scene))
-    known = _wrong.setdefault(scene, {})
-    if (start, end) not in known:
-        known[start, end] = [
-            suspicion
-            for path in scene.during(start, end)
-            for check in (misfits, overruns)
-            for suspicion in check(scene, path, start, end)
-        ]
-    return known[start, end]
+    return [
+        suspicion
+        for path in scene.during(start, end)
+        for suspicion in scene.once(
+            (path.id, start, end),
+            chain(misfits(scene, path, start, end), overruns(scene, path, start, end)),
+        )
+    ]
 
 
-def missing_boxes(scene: Scene, start: int, end: int) -> Iterator[Suspicion]:
+def missing_boxes(scene: Scene, start: int, end: int) -> list[Suspicion]:
     if scene.footage.frames == 1:
-        yield from left_out_of_still(scene)
-        return
-    for path in scene.during(start, end):
-        yield from gaps(scene, path, start, end)
-    yield from left_out(scene, start, end)
+        return list(left_out_of_still(scene))
+    pieces = (piece for path in scene.during(start, end) for piece in gaps(scene, path, start, end))
+    return scene.once((None, start, end), chain(pieces, left_out(scene, start, end)))
 
 
 def _around(scene: Scene, within: Span | None) -> Span:

@@ -1,6 +1,7 @@
 """Tracks that start late, end early, or have a hole."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from statistics import fmean
 
@@ -10,6 +11,7 @@ from ..tracks.findings import SetBoxes
 from ..tracks.paths import Floats, Ints, Path, areas, ious
 from .following import RELIABLE, Footprint, clearest, follow, rigid, speed_at, through
 from .habits import sides
+from .recognising import recognised
 from .scene import BEAT, HIDDEN, Scene, row_of
 from .suspicions import Signals, Suspicion, damped, sighted
 
@@ -23,6 +25,8 @@ BOLD = 1.5
 """Seconds for which an extension may pass other tracks, or go on unseen."""
 CROWDED = 0.3
 FURTHER = 0.1
+A_DOOR = 2
+"""How many other tracks must start or end at a place for it to be one."""
 TAKEN = 0.7
 """The IoU from which another track of the label is on the same object."""
 
@@ -156,13 +160,15 @@ def _believed(scene: Scene, path: Path, trail: list[Footprint], tip: int) -> lis
 def _while_sure(scene: Scene, path: Path, trail: list[Footprint], tip: int) -> list[Footprint]:
     """A long trail through a crowd ends up on somebody else, which one "yes" does not show."""
 
-    def sure(f: Footprint) -> bool:
-        if abs(f.frame - tip) <= scene.frames_in(BOLD):
-            return True
-        crowding = ious(scene.at(f.frame).others(path), f.box).max(initial=0)
-        return f.seen and crowding < CROWDED
+    def alone(f: Footprint) -> bool:
+        return f.seen and ious(scene.at(f.frame).others(path), f.box).max(initial=0) < CROWDED
 
-    return list(takewhile(sure, trail))
+    bold = [f for f in trail if abs(f.frame - tip) <= scene.frames_in(BOLD)]
+    further = list(takewhile(alone, trail[len(bold) :]))
+    if not (bold and further):
+        return bold
+    sure = recognised(scene, bold[0], [*bold[1:], *further])
+    return trail[: max(len(sure) + 1, len(bold))]
 
 
 def _extension(scene: Scene, path: Path, tip: int, way: int, limit: int) -> Iterator[Suspicion]:
@@ -190,7 +196,9 @@ def _extension(scene: Scene, path: Path, tip: int, way: int, limit: int) -> Iter
     else:
         reason += "where its object may only be hidden"
     shown = clearest(scene, path, close, (tip,))
-    yield _addition(scene, "extend", path, frames[shows], boxes[shows], shown, signals, reason)
+    found = _addition(scene, "extend", path, frames[shows], boxes[shows], shown, signals, reason)
+    box = path.boxes[row]
+    yield replace(found, stranded=not scene.at_edge(box) and scene.tips_near(box, path) < A_DOOR)
 
 
 def _tip_signals(scene: Scene, path: Path, row: int, way: int) -> Signals:

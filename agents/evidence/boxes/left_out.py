@@ -10,6 +10,7 @@ from ..tracks.paths import Floats, Path, areas, ious, shared_areas
 from .following import Footprint, clearest, through
 from .gaps import stake_of, trail_from
 from .habits import sides, spread
+from .recognising import runs_of
 from .scene import BEAT, NOBODY, SAME_PLACE, Moment, Scene
 from .suspicions import Suspicion, damped, sighted
 
@@ -29,7 +30,18 @@ def left_out(scene: Scene, start: int, end: int) -> Iterator[Suspicion]:
         if trails := _trails(scene, label, start, end):
             thorough = _thoroughness(scene, label)
             for trail in trails:
-                yield from _suspicion(scene, label, trail, thorough)
+                yield from _suspicion(scene, label, _surest_part(scene, trail), thorough)
+
+
+def _surest_part(scene: Scene, trail: list[Footprint]) -> list[Footprint]:
+    """One "yes" cannot vouch for more. The rest is offered once this part has been accepted."""
+    part = max(runs_of(scene, trail), key=lambda run: sum(f.score * (2 - f.cover) for f in run))
+    # The few unseen steps at either end show no colours, and lead to no other object.
+    first, after = trail.index(part[0]), trail.index(part[-1]) + 1
+    before, beyond = (
+        [] if any(f.score for f in end) else end for end in (trail[:first], trail[after:])
+    )
+    return [*before, *part, *beyond]
 
 
 def _trails(scene: Scene, label: str, start: int, end: int) -> list[list[Footprint]]:

@@ -115,6 +115,7 @@ def _witnessed(given: Version, other: Version, fits: Floats) -> Signals:
         "found_there": damped(there.sum()),
         "found_in_view": damped(there @ in_view),
         "not_found_here": -damped(here.sum()),
+        "missed": damped(scene.acquaintance(path).found * (1 - here) @ in_view),
         "pixels": damped(other.flow(around) - given.flow(around)),
         "looks_right": other.likeness(apart, beside) - given.likeness(apart, beside),
         "in_view": float(in_view.mean()) if apart else 0.5,

@@ -1,15 +1,12 @@
 """From many suspicions to the few findings that are worth a question."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 
 from scipy.special import expit, logit
 
 from ....memory.sampling import Span
 from ..tracks.findings import Answered, Finding, Outcome, lesson
-from ..tracks.weights import BIAS, Weights
+from ..tracks.weights import BIAS, Weights, weights_of
 from .suspicions import Suspicion
 
 WORTH_ASKING = 0.45
@@ -17,14 +14,15 @@ WORTH_ASKING = 0.45
 ONCE_ONE_IS_FOUND = 0.2
 """The same, in a file that has turned out not to be clean."""
 OF_A_STILL = 0.1
+STRANDED = 0.5
+"""True tracks hardly ever stop in mid-picture, so one that does is asked about on that alone."""
 SUREST = 0.97
 GOES_ON = 2.0
 """Log-odds. A suggested piece ends where its object was lost, and not where it is gone."""
 
 
-@cache
 def fitted() -> Weights:
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+    return weights_of(__package__)
 
 
 def likely(
@@ -34,11 +32,11 @@ def likely(
     usual = ONCE_ONE_IS_FOUND if any(earlier.was_error for earlier in answered) else WORTH_ASKING
     answered = [earlier for earlier in answered if earlier.kind != "identity"]
     lessons = {check: lesson(check, answered) for check in {a.check for a in answered}}
-    chances = {}
+    chances, tables = {}, weights or fitted()
     for suspicion in suspicions:
-        table = (weights or fitted())[suspicion.table]
+        table = tables[suspicion.table]
         odds = sum(table.get(name, 0) * value for name, value in suspicion.signals.items())
-        chance = float(expit(table[BIAS] + odds))
+        chance = max(float(expit(table[BIAS] + odds)), STRANDED * suspicion.stranded)
         learnt = lessons.get(suspicion.check, 0) + GOES_ON * _continues(suspicion, answered)
         # A "no" also lowers what was all but certain, so the lesson comes after the ceiling.
         chance = float(expit(logit(chance * SUREST) + learnt))

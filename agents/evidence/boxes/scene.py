@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -15,6 +16,7 @@ from ....memory.sampling import Sampling
 from ....video.copy_writer import RATE
 from ..tracks.paths import Floats, Ints, Path, areas, ious, shared_areas
 from .habits import Habits, Pair, sides, spread
+from .suspicions import Suspicion
 from .witnesses import Sight, Witnesses
 
 SAME_PLACE = 0.5
@@ -25,6 +27,9 @@ HIDDEN = 0.5
 BEAT = 1 / RATE
 """Seconds between two watched frames."""
 _NOTHING = Sight((), np.empty(0), np.empty((0, 4)))
+
+Examined = tuple[str | None, int, int]
+"""A track's id, or None for what is missing, and the frames."""
 
 
 def row_of(path: Path, frame: int) -> int:
@@ -95,6 +100,15 @@ class Scene:
         self._cuts = [b.start for a, b in pairwise(footage.segments) if a.shot != b.shot]
         self._moments: dict[int, Moment] = {}
         self._acquaintances: dict[Path, Acquaintance] = {}
+        self.suspected: dict[Examined, list[Suspicion]] = {}
+        self._suspecting = Lock()
+
+    def once(self, key: Examined, lazy: Iterable[Suspicion]) -> list[Suspicion]:
+        """Two verifiers need the same side by side, and again after an answer that moved no box."""
+        with self._suspecting:
+            if key not in self.suspected:
+                self.suspected[key] = list(lazy)
+            return self.suspected[key]
 
     def table(self, name: str) -> str:
         """The same signals weigh differently where no detector could have contradicted them."""

@@ -27,6 +27,8 @@ class Suspicion:
     """Its repair invents no motion, and so goes before a rival that is somewhat likelier."""
     steps: frozenset[int] = frozenset()
     """The frames of the sudden steps that it explains."""
+    stranded: bool = False
+    """It goes on from where a track stops in mid-picture, and not at a door."""
 
     @property
     def adds(self) -> bool:

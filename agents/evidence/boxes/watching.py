@@ -18,6 +18,7 @@ from ...common.toolkit import Toolkit
 from ..tracks.paths import Path
 from ..tracks.sweep import paths_in
 from .scene import Scene
+from .succession import succeeding
 from .verdicts import Verdict, along
 from .witnesses import Motion, Sight, Witnesses
 
@@ -59,7 +60,8 @@ def scene_of(memory: Memory, kit: Toolkit, start: int, end: int) -> Scene:
             paths, sampling = _paths(memory, start, end), memory.footage.sampling
             frames = _labelled(copy, paths) if sampling and sampling.step > 1 else kept.beats
             frames = frames[bisect_left(frames, start) : bisect_right(frames, end)]
-            scene = Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
+            new = Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
+            scene = succeeding(kept.scenes.values(), new)
             kept.scenes = dict([*kept.scenes.items(), (key, scene)][-3:])
         return kept.scenes[key]
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ....backends.protocols import Detection
 from ....video.pictures import crop
 from ....video.reader import Pixels
+from ..tracks.looks import colours
 from ..tracks.paths import Floats
 
 FAINTEST = 0.3
@@ -56,6 +57,7 @@ class Motion:
         self._scale = np.tile(np.divide(self._size, (width, height)), 2)
         self._recent: dict[int, Pixels] = {}
         self._patch = lru_cache(20 * REMEMBERED)(self._cut_out)
+        self._carried = lru_cache(40 * REMEMBERED)(self._carry)
         self._flow = lru_cache(2 * REMEMBERED)(self._flow_between)
 
     def _small(self, frame: int) -> Pixels:
@@ -75,12 +77,19 @@ class Motion:
 
     def carried(self, box: Floats, start: int, end: int) -> Floats:
         """Where the pixels of a box went. An edge that the picture cuts off stays where it is."""
+        return self._carried(start, end, *box.tolist())
+
+    def _carry(self, start: int, end: int, *box: float) -> Floats:
         small, limits = box * self._scale, np.array([0, 0, *self._size])
         points = small[:2] + _GRID * (small[2:] - small[:2])
         x, y = points.clip(0, limits[2:] - 1).astype(int).T // 2
         shift = np.sort(self._flow(start, end)[y, x], axis=0)[len(points) // 2]
         moved = np.where(np.abs(small - limits) < 2, small, small + np.tile(shift, 2))
         return np.asarray(moved / self._scale)
+
+    def colours(self, box: Floats, frame: int) -> Floats:
+        x1, y1, x2, y2 = (self._scale * box).tolist()
+        return colours(self._small(frame), (x1, y1, x2, y2))
 
     def likeness(self, box: Floats, frame: int, other: Floats, other_frame: int) -> float:
         """The correlation of two boxes' pixels: 1 for the same picture."""

@@ -7,7 +7,7 @@ from ....memory.past import standing_entries
 from ....memory.sampling import sampling_of
 from ....memory.state import Memory
 from ...common.toolkit import Toolkit
-from .findings import Answered, Finding, Sighted
+from .findings import ID_CHANGE, Answered, Finding, Sighted, SplitFrom
 from .identity import identity_findings
 from .links import LONGEST_GAP_SECONDS
 from .sides import REACH_SECONDS
@@ -58,6 +58,22 @@ class IdentityCheck(SweepCheck):
             f"by motion and colours, across gaps of up to {LONGEST_GAP_SECONDS:.0f} s within a shot"
         )
         return [Coverage(check=LOOKED_FOR, spans=((0, memory.footage.frames - 1),), note=note)]
+
+
+def may_hold_two_objects(memory: Memory, kit: Toolkit, entity: str) -> bool:
+    """The sweep comes after the labels, so one that is still due is anticipated here."""
+    if memory.sweep is None:
+        doubts = (c for c in memory.claims_on(entity) if c.name == ID_CHANGE and not c.locked)
+        changes = [(memory.repairs_of(c)["no"][0]["entity"], c.risk or 0) for c in doubts]
+    else:
+        check, extent = IdentityCheck(), memory.entities[entity].extent or (0, 0)
+        changes = [
+            (edit.entity, finding.chance)
+            for finding in check.findings(memory, kit, *check.frames_affected(memory, *extent))
+            for edit in finding.outcomes["no"].repair
+            if isinstance(edit, SplitFrom)
+        ]
+    return any(key == entity and chance >= LIKELY_ERROR for key, chance in changes)
 
 
 def _stretch_and_context(memory: Memory) -> tuple[int, int]:

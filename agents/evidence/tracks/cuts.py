@@ -28,7 +28,8 @@ class Cuts:
     def __init__(self, known: Witnessed, said: Constraints, weights: Weights) -> None:
         table, steps = known.table, Steps(known.table)
         rows = steps.suspects()
-        self.examined = rows = rows[~said.vouched_for(rows)]
+        # A stray box is for the check of boxes to ask about.
+        self.examined = rows = rows[~said.vouched_for(rows) & ~steps.strays(rows)]
         each = np.arange(len(rows))
         before = Sides(known, rows - 1, table.first[rows], -1)
         after = Sides(known, rows, table.last[rows], 1)

@@ -9,6 +9,8 @@ from ....memory.geometry import Box
 from .paths import Floats, Ints
 
 Kind = Literal["identity", "box", "missing"]
+ID_CHANGE = "id_change"
+"""The check whose "no" splits a track."""
 
 
 @dataclass(frozen=True)

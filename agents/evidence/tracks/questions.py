@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .constraints import option
-from .findings import Edit, Finding, Outcome, SplitFrom
+from .findings import ID_CHANGE, Edit, Finding, Outcome, SplitFrom
 from .links import Links
 from .repairs import filled, relinked
 from .table import BoxTable
@@ -134,7 +134,7 @@ class Questions:
         start, end = sorted(table.frame[[tail, head]].tolist())
         return Finding(
             kind="identity",
-            check="id_change" if own else "join",
+            check=ID_CHANGE if own else "join",
             start=start,
             end=end,
             sightings=tuple(map(table.sighted, rows)),

@@ -3,13 +3,16 @@
 import numpy as np
 
 from .paths import Floats, Ints
-from .table import BoxTable, best_of_each
+from .table import BoxTable, Flags, best_of_each
 
 STRETCH_SECONDS = 0.4
 """A track is examined at the most suspect step of each stretch this long."""
 RETURN_SECONDS = 2.5
 LEAST_NOISE = 0.01
 """In box sizes. Boxes drawn between keyframes have none at all."""
+LEAP = 4.0
+"""In the jumps that are usual around it."""
+TAKEN_BACK = 0.7
 NEIGHBOURS = np.array([*range(-8, 0), *range(1, 9)])
 
 
@@ -78,6 +81,11 @@ class Steps:
         groups = table.track[rows] * (stretch.max(initial=0) + 1) + stretch
         suspicion = np.log(self.jump + LEAST_NOISE) + self.crossed + 10 * self.missed
         return rows[best_of_each(groups, suspicion[rows])]
+
+    def strays(self, rows: Ints) -> Flags:
+        """Whether a box leaps away here and soon back, or back from such a leap, on its own."""
+        sudden = (self.jump[rows] >= LEAP * self.noise[rows]) & (self.missed[rows] == 0)
+        return np.asarray(sudden & (self.crossed[rows] < 0) & (self.undone(rows) >= TAKEN_BACK))
 
     def undone(self, rows: Ints) -> Floats:
         """The share of a jump that another takes back nearby: a stray box, not another object."""

@@ -31,6 +31,8 @@ from .findings import (
     SwapFrom,
 )
 from .paths import Path
+from .placed import sparing_placed_boxes
+from .second_look import with_second_look
 
 
 class SweepCheck(Check):
@@ -70,7 +72,9 @@ class SweepCheck(Check):
         if role != self.role or not (memory.sweeping and memory.sweep and kit.method.check_tracks):
             return ()
         start, end = self.frames_affected(memory, memory.sweep.start, memory.sweep.end)
-        found = self.findings(memory, kit, start, end)
+        found = list(sparing_placed_boxes(memory, self.findings(memory, kit, start, end)))
+        if kit.hosted:
+            found = with_second_look(memory, kit.hosted, found)
         proposals = [
             (proposal_of(finding, self.priority(finding), memory), self.source(kit))
             for finding in found

@@ -22,7 +22,13 @@ _in_use: list[Weights] = []
 
 
 def fitted() -> Weights:
-    return _in_use[-1] if _in_use else _shipped()
+    return weights_of(__package__)
+
+
+def weights_of(package: str) -> Weights:
+    """Those in its `weights.toml`, but for the models that have others in use."""
+    others = _in_use[-1] if _in_use else {}
+    return {model: others.get(model, own) for model, own in _shipped(package).items()}
 
 
 @contextmanager
@@ -36,8 +42,8 @@ def use_weights(weights: Weights) -> Iterator[None]:
 
 
 @cache
-def _shipped() -> Weights:
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+def _shipped(package: str) -> Weights:
+    return tomllib.loads(files(package).joinpath("weights.toml").read_text("utf-8"))
 
 
 def log_odds(weights: Mapping[str, float], features: Mapping[str, Floats]) -> Floats:

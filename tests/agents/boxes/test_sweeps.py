@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from impact_cycle import edits
 from impact_cycle.agents.evidence.boxes import sweeps
 from impact_cycle.backends.protocols import Detection, Usage
 from impact_cycle.evals.tracks.editing import graph_of, paths_of
@@ -88,3 +89,26 @@ def test_an_error_across_two_stretches_is_asked_about_once(watching, start, monk
     session = start(graph(jumped(PERSON, 21, 32), without(BICYCLE, 18, 30), CAR))
     asked = sorted((question.kind, question.start, question.end) for question in of_boxes(session))
     assert asked == [("box", 21, 32), ("missing", 18, 30)]
+
+
+def test_a_box_that_strays_and_returns_draws_one_question(start):
+    session = start(graph(jumped(PERSON, 21, 32), BICYCLE, CAR), backend="none")
+    assert [q.kind for q in session.questions() if q.kind in ("box", "identity")] == ["box"]
+
+
+@pytest.mark.parametrize("frame", [25, 49])
+def test_a_box_that_a_person_set_raises_no_doubt(watching, start, frame):
+    session = start(graph(PERSON, BICYCLE, CAR))
+    box = jumped(PERSON, frame, frame).box(frame)
+    session.apply(edits.SetBox(entity="person", frame=frame, box=box))
+    assert session.questions() == []
+
+
+def test_a_repair_leaves_a_box_that_a_person_set(watching, start):
+    given = jumped(PERSON, 21, 32)
+    session = start(graph(given, BICYCLE, CAR))
+    box = tuple(side + 1 for side in given.box(22))
+    session.apply(edits.SetBox(entity="person", frame=22, box=box))
+    session.answer(of_boxes(session)[0].id, "no")
+    mended = paths_of(session.graph())[0]
+    assert (mended.box(22), mended.box(23)) == (box, pytest.approx(PERSON.box(23), abs=1))
