@@ -91,7 +91,7 @@ class Store:
                 "NAME. With a folder as the store, `batch` does the work itself"
             )
 
-    def _require_writable(self) -> None:
+    def require_writable(self) -> None:
         if self.database.read_only and self._sqlite and self._sqlite.full:
             raise ImpactCycleError(f"the store {self.database.name} cannot be written to: {FULL}")
         if self.database.read_only:
@@ -118,7 +118,7 @@ class Store:
 
     def lock(self, session: str, name: LockName, *, wait: bool = True) -> Lock:
         """Without `wait`, entering it raises Busy if another holds it."""
-        self._require_writable()
+        self.require_writable()
         return self.database.lock(session, name, wait)
 
     @contextmanager
@@ -141,7 +141,7 @@ class Store:
 
     def register(self, session: str, request: Json) -> None:
         """Make a session, or change these keys of its request."""
-        self._require_writable()
+        self.require_writable()
         self.database.require_media()
         known = self.execute("SELECT request FROM sessions WHERE id = ?", session)
         self.execute(

@@ -1,0 +1,1 @@
+"""What a whole store teaches: derived from its tracks' looks and its standing decisions."""

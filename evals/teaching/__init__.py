@@ -1,0 +1,1 @@
+"""How well look-alikes find wrong labels, and name tracks from a few examples."""

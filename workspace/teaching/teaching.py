@@ -1,0 +1,194 @@
+"""Teaching: what a store has learnt, and passing that on to its sessions."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from ...agents.learning.learnt import Key, Learnt
+from ...agents.learning.rulings import is_news, verdict_on
+from ...backends.asker import Progress
+from ...backends.protocols import Embedder, Models
+from ...graph_flow.edit_operations import supervisor_name
+from ...graph_flow.hearing import writes_for
+from ...memory.errors import BackendError, ImpactCycleError, InputError
+from ...memory.lexicon import plain
+from ...memory.ontology import spelt_as_listed
+from ...memory.operations.classes import AddClass
+from ...storage.database import StoreError
+from ...storage.embeddings import drop_other_embedders, examples_in, replace_examples
+from ...storage.store import Store, short_id
+from ..dataset.index import Index
+from .embedding import OFF, embed_tracks, embedder_named, stored_name
+from .examples import read_examples
+from .mirror import Mirror
+from .report import LIKELY_WRONG, Taught, report_on
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+NOTHING_TO_GO_BY = (
+    "no track has a class, so there is nothing to go by: name a few tracks of each class, or give "
+    "a folder of examples"
+)
+
+_mirrors: WeakKeyDictionary[Store, Mirror] = WeakKeyDictionary()
+"""The sessions of a batch share their store, and so read it only once."""
+
+
+class Teaching:
+    def __init__(
+        self,
+        store: Store,
+        opener: Callable[[str], "Session"],
+        progress: Progress,
+        models: Models | None,
+    ) -> None:
+        self._store, self._opener, self._progress, self._models = store, opener, progress, models
+        self._index = Index(store, lambda id: opener(id).latest(), dict, progress)
+        self._mirror = _mirrors.setdefault(store, Mirror())
+
+    def learnt(self, fresh: bool = False) -> Learnt:
+        """Of a large store it may be some seconds old, unless it is asked for `fresh`."""
+        return (not fresh and self.at_hand()) or self._mirror.fresh(self._store, self._index)
+
+    def at_hand(self) -> Learnt | None:
+        """The same, or None while a large store is being read for the first time."""
+        return self._mirror.recent(self._store, self._index)
+
+    def has_vectors(self) -> bool:
+        return bool(self._store.execute("SELECT 1 FROM embeddings LIMIT 1"))
+
+    def teach(
+        self,
+        examples: str | Path | None = None,
+        *,
+        rename: Sequence[str] = (),
+        forget: Sequence[str] = (),
+        embedder: str | None = None,
+        supervisor: str | None = None,
+    ) -> Taught:
+        """Embed every track, name the nameless, and weigh every label against its look-alikes.
+
+        `examples` has a subfolder of pictures for each class, and replaces those classes' earlier
+        examples. Tracks with a label in `rename` are named too. `forget` drops classes' examples.
+        """
+        self._store.require_writable()
+        if embedder and plain(embedder) == OFF:
+            raise InputError("teaching needs an embedder: name one, or leave that out")
+        before, database = self.learnt(fresh=True), self._store.database
+        shown, used = examples_in(database), {c.given for c in before.claims if c.kind == "label"}
+        rename = [spelt_as_listed(name, used, "labels in use") for name in rename]
+        taught = {example.label for example in shown}
+        forget = [spelt_as_listed(name, taught, "classes with examples") for name in forget]
+        model, new, warnings = embedder_named(embedder or before.embedder, self._models), [], []
+        if examples is not None:
+            given = Path(examples).expanduser(), self._classes(taught), model
+            who = supervisor_name(supervisor)
+            new, warnings = read_examples(self._store, *given, who, self._progress)
+        replace_examples(database, {*forget, *(example.label for example in new)}, new)
+        warnings += self._embed_all(model)
+        learnt = self._mirror.fresh(self._store, self._index, rename)
+        self._add_classes(learnt, supervisor)
+        changed = self.pass_on(learnt, warnings=warnings)
+        after = self._mirror.fresh(self._store, self._index, rename)
+        return report_on(after, changed, [*warnings, *self._shortcomings(after, model)])
+
+    def _classes(self, taught: Iterable[str]) -> list[str]:
+        used = self._index.select("SELECT DISTINCT value FROM indexed_claims WHERE kind = 'label'")
+        return sorted({*taught, *(name for (name,) in used)})
+
+    def _embed_all(self, embedder: Embedder) -> list[str]:
+        """A session whose video is lost must not cost the others theirs."""
+        ids = [id for (id,) in self._index.select("SELECT session FROM indexed_sessions")]
+        warnings = list(self._index.catch_up().unreadable)
+        learnt = self.learnt(fresh=True)
+        if learnt.embedder == stored_name(embedder):
+            ids = list({c.session: 0 for c in learnt.claims if c.lesson.shape and c.vector is None})
+        for done, id in enumerate(ids):
+            self._progress("Videos", done, len(ids))
+            try:
+                embed_tracks(self._store, id, self._opener(id).memory, embedder, self._progress)
+            except (BackendError, StoreError):
+                raise
+            except ImpactCycleError as error:
+                warnings.append(f"session {short_id(id)} was not embedded: {error}")
+        self._progress("Videos", len(ids), len(ids))
+        drop_other_embedders(self._store.database, stored_name(embedder))
+        return warnings
+
+    def _shortcomings(self, learnt: Learnt, embedder: Embedder) -> list[str]:
+        shown, found = examples_in(self._store.database), []
+        usable = {example.label for example in shown if example.embedder == stored_name(embedder)}
+        if unused := sorted({example.label for example in shown} - usable):
+            found.append(
+                f"the examples of {', '.join(unused)} are another embedder's, and were not used: "
+                "give their folder again"
+            )
+        if not len(learnt.labels.odds):
+            found.append("the store has no track: `run` or `batch` your videos and their boxes")
+        elif not learnt.labels.gallery:
+            found.append(NOTHING_TO_GO_BY)
+        return found
+
+    def _add_classes(self, learnt: Learnt, supervisor: str | None) -> None:
+        """Only a person may widen an ontology, and the one who teaches means to."""
+        wanted: dict[Key, None] = {}
+        for at, claim in enumerate(learnt.claims[: len(learnt.labels.odds)]):
+            doubted = learnt.wrong[at] >= LIKELY_WRONG and verdict_on(learnt, at, naming=True)
+            if doubted and (name := learnt.rival(at)):
+                wanted[claim.session, name] = None
+        for id, name in wanted:
+            with suppress(InputError):  # It has that class, or has been deleted.
+                if name not in (session := self._opener(id)).memory.ontology.labels:
+                    session.record(AddClass(name=name), supervisor=supervisor)
+
+    def pass_on(
+        self, learnt: Learnt, only: str | None = None, warnings: list[str] | None = None
+    ) -> int:
+        """To every session that has yet to hear it, or to one. Gives how many changed."""
+        places = range(len(learnt.labels.odds))
+        own = (at for at in places if only in (None, learnt.claims[at].session))
+        news = _by_session(learnt, own, naming=True)
+        changed = 0
+        for done, (id, own_places) in enumerate(news.items(), 1):
+            try:
+                changed += self._tell(id, learnt, own_places, naming=True)
+            except ImpactCycleError as error:
+                if warnings is None or isinstance(error, StoreError):
+                    raise
+                warnings.append(f"session {short_id(id)}: {error}")
+            self._progress("Passing on what was learnt", done, len(news))
+        return changed
+
+    def prepare(self, learnt: Learnt, count: int, in_hand: Collection[Key]) -> None:
+        """Bring the next questions up to date. What a reviewer has before them stays as it is."""
+        top = islice(learnt.most_useful(), count + len(in_hand))
+        labels = (at for at in top if at < len(learnt.labels.odds))
+        free = (at for at in labels if learnt.claims[at][:2] not in in_hand)
+        for id, places in _by_session(learnt, free, naming=False).items():
+            with suppress(InputError):  # It has been deleted.
+                self._tell(id, learnt, places, naming=False)
+
+    def _tell(self, id: str, learnt: Learnt, places: list[int], naming: bool) -> bool:
+        session = self._opener(id)
+        return session.hear(partial(writes_for, learnt=learnt, places=places, naming=naming))
+
+    def still_open(self, claims: Sequence[Key]) -> set[Key]:
+        """As the index has it now, which may be later than what was learnt."""
+        sessions, ids = (list(set(column)) for column in zip(*claims, strict=True))
+        query = f"""SELECT session, claim FROM indexed_claims WHERE state = 'open'
+            AND session IN ({",".join("?" * len(sessions))})
+            AND claim IN ({",".join("?" * len(ids))})"""
+        return set(map(tuple, self._index.select(query, *sessions, *ids))) & set(claims)
+
+
+def _by_session(learnt: Learnt, places: Iterable[int], naming: bool) -> dict[str, list[int]]:
+    news: dict[str, list[int]] = {}
+    for at in places:
+        if is_news(learnt, at, naming):
+            news.setdefault(learnt.claims[at].session, []).append(at)
+    return news
