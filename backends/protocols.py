@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..memory.geometry import Box
 from ..memory.record import Record
 from ..video.pictures import View
@@ -11,6 +14,7 @@ from ..video.reader import Pixels
 from .segmenting import Segmenter
 
 Frames = Callable[[int], Pixels]
+Vector = NDArray[np.float32]
 
 NONE_OF_THESE = "none of these"
 
@@ -94,6 +98,14 @@ class Detector(Protocol):
         """Doubtful objects too: the caller filters."""
 
 
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def embed(self, picture: Pixels, boxes: Sequence[Box]) -> Sequence[Vector]:
+        """One for each box. Those of things that look alike point the same way."""
+
+
 @dataclass(eq=False)
 class Models:
     """Models of your own. What is left out follows the settings.
@@ -107,3 +119,5 @@ class Models:
     """Takes the place of any backend's detector."""
     segmenter: Segmenter | None = None
     """Takes the place of SAM 2.1."""
+    embedder: Embedder | None = None
+    """Takes the place of DINOv2, and is used with any backend."""

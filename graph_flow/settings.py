@@ -106,6 +106,11 @@ class Settings(Record):
     detector: Name = Field(
         None, description="A local detector: a hub name or a folder. Empty: the backend's own."
     )
+    embedder: Name = Field(
+        None,
+        description="The model that finds look-alikes: a hub name, a folder, or `none`. "
+        "Empty: DINOv2 beside the default local model, and otherwise none.",
+    )
     segmenter: Name = Field(
         None,
         description="The SAM 2.1 that follows objects and makes masks: a hub name or a folder.",

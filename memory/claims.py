@@ -1,6 +1,6 @@
 """The typed claims C of Eq. 3, and the evidence Z of Eq. 6."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field, NonNegativeInt
 
@@ -13,6 +13,9 @@ Status = Literal["unverified", "accepted", "rejected", "escalated"]
 Verdict = Literal[-1, 0, 1]
 Source = Literal["model", "detector", "recheck", "geometry", "lexicon", "hosted"]
 """`model` is a verifier's own vision model, and `hosted` is the cascade's."""
+Taught = Literal["look_alikes", "answers"]
+"""What the rest of the store says. It is weighed after the session's own sources, not with them."""
+TAUGHT: tuple[Taught, ...] = get_args(Taught)
 
 PRESENT = "present"
 """The value of every existence claim."""
@@ -91,7 +94,7 @@ class Evidence(Record):
     """The chance that it gave to the likeliest other values."""
     reason: str = ""
     frames: tuple[int, ...] = ()
-    source: Source = "model"
+    source: Source | Taught = "model"
     model: str | None = None
     """The name of the model that gave it, if one did."""
     valid: bool = True
