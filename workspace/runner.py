@@ -1,14 +1,15 @@
 """Running the graph on one stored thread, safely beside other processes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
-from ..contracts.authority import VERIFIERS
+from ..contracts.authority import VERIFIERS, Role
+from ..contracts.reducer import Tried
 from ..graph_flow.graph import Graph, figure_1
 from ..graph_flow.human import way_in
 from ..graph_flow.nodes import Nodes
@@ -22,6 +23,10 @@ from .summaries import Summary, keep, kept, summarise
 from .time_left import Pace
 
 SECONDS_BETWEEN_SUMMARIES = 5
+
+Writes = Sequence[tuple[Role, Tried]]
+WritesFor = Callable[[str | None, Memory], Writes]
+"""From a checkpoint and its memory."""
 
 
 class Runner:
@@ -79,6 +84,15 @@ class Runner:
                 durability="sync",
             )
         self._read = self._store.head(self._session), Memory(state["memory"])
+
+    def write(self, writes: Writes) -> None:
+        """As though those agents had just run. The caller has the `write` lock."""
+        with self._graph() as graph:
+            for role, write in writes:
+                graph.update_state(self._thread, {"memory": write}, as_node=role)
+                self._read = self._store.head(self._session), write.outcome
+            # On to the person's interrupt, at which Studio expects the thread.
+            graph.invoke(None, self._thread, interrupt_before=[*VERIFIERS], durability="sync")
 
     def work(self) -> None:
         """Let the agents run until the session waits or is done."""
