@@ -49,6 +49,24 @@ def with_model(
     return _model_thread.submit(run).result()
 
 
+def _device() -> Any:
+    import torch
+
+    return torch.accelerator.current_accelerator(check_available=True) or "cpu"
+
+
+def describe_device() -> str:
+    require_local_extra()
+    import torch
+
+    if (device := _device()) != "cpu":
+        return f"{device}, with PyTorch {torch.__version__}"
+    return (
+        f"no GPU, so {torch.get_num_threads()} thread(s) of the processor "
+        f"({torch.backends.cpu.get_cpu_capability()}), with PyTorch {torch.__version__}"
+    )
+
+
 @cache
 def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
     import torch
@@ -56,7 +74,7 @@ def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    device = _device()
     # Half precision is slower than float32 on most CPUs.
     dtype = torch.float32 if device == "cpu" else "auto"
     with _loading(name):
