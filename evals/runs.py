@@ -81,7 +81,7 @@ class Bench:
         runs = []
         for done, (case, graph, errors) in enumerate(plans):
             self.progress(task, done, len(plans))
-            session = self._session(case, graph, settings)
+            session = self.session(case, graph, settings)
             verified = memory_before(session.memory, "human_supervisor")
             run = Run(session, Judge.of(case, verified, errors), verified, self._probes(session))
             run.reset()
@@ -97,7 +97,8 @@ class Bench:
             self._sessions.put({session.id: noted})
         return int(noted)
 
-    def _session(self, case: Case, graph: SceneGraph | None, settings: Settings) -> Session:
+    def session(self, case: Case, graph: SceneGraph | None, settings: Settings) -> Session:
+        """Run until it is done or needs a person. An earlier one for the same input is taken."""
         content = graph_file.write(graph) if graph else b""
         stat = case.media.stat()
         key = digest(

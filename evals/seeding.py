@@ -1,10 +1,11 @@
-"""Ground truth with errors put into it. Only what is surely false is seeded."""
+"""Ground truth with errors put into it. Only what the labels speak against is seeded."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Literal, TypeVar
 
+from ..agents.evidence.pairs.cues import rule_of
 from ..agents.evidence.probes import same_thing
 from ..memory import lexicon
 from ..memory.ontology import Ontology
@@ -15,6 +16,9 @@ from .phantoms import stranger, twins
 Kind = Literal["labels", "relations", "attributes", "phantoms", "strangers", "no boxes"]
 Key = tuple[str, str, str | None]
 """A claim's type, what it is about, and its attribute's name."""
+
+Triple = tuple[str, str, str]
+"""The subject's label, the predicate and the object's label."""
 
 RATE = 0.2
 # Colours shade into each other, so only one from another family is surely false.
@@ -91,15 +95,17 @@ def _swap_labels(
 def _spoil_relations(
     cases: Sequence[Case], seeded: list[Seeded], ontology: Ontology, random: Random
 ) -> None:
+    """What is false is told from the labels themselves. The audit's lexicon must not choose it."""
+    used = {_triple(case.truth, r) for case in cases for r in case.truth.relations}
     choices = [
-        ((target, r, case.truth), _false_predicates(case.truth, r, ontology))
+        ((target, r, case.truth), _false_predicates(case.truth, r, ontology, used))
         for case, target in zip(cases, seeded, strict=True)
         for r in case.truth.relations
     ]
     for (target, relation, truth), predicate in _fifth(choices, random):
         change = {"predicate": predicate}
         kind = "swapped predicate"
-        if random.random() < 1 / 3 and _false_reversed(truth, relation):
+        if random.random() < 1 / 3 and _false_reversed(truth, relation, ontology, used):
             change, kind = (
                 {"subject": relation.object, "object": relation.subject},
                 "reversed relation",
@@ -108,30 +114,44 @@ def _spoil_relations(
         target.errors["rel", relation.id, None] = kind
 
 
-def _ends(truth: SceneGraph, relation: Relation) -> tuple[str, str]:
+def _triple(truth: SceneGraph, relation: Relation) -> Triple:
     labels = {entity.id: entity.label for entity in truth.entities}
-    return labels[relation.subject], labels[relation.object]
+    return labels[relation.subject], relation.predicate, labels[relation.object]
 
 
-def _false_predicates(truth: SceneGraph, relation: Relation, ontology: Ontology) -> list[str]:
-    """Someone who carries a bag also holds it. So: what a true one excludes, or cannot be."""
-    held = {
+def _false_predicates(
+    truth: SceneGraph, relation: Relation, ontology: Ontology, used: set[Triple]
+) -> list[str]:
+    """What a true one excludes, or what such a subject does only to other things in all the cases.
+
+    The lexicon only takes away what may well be true: who carries a bag also holds it.
+    """
+    subject, _, object_ = _triple(truth, relation)
+    true = [
         lexicon.predicate(other.predicate)
         for other in truth.relations
         if (other.subject, other.object) == (relation.subject, relation.object)
-    }
-    excluded = set(ontology.excluded_by(relation.predicate))
-    return [
-        name
-        for name in ontology.predicates
-        if lexicon.predicate(name) not in held
-        and (name in excluded or not lexicon.predicate(name).plausible(*_ends(truth, relation)))
     ]
+    held = {key for known in true for key in (known.key, *known.implies)}
+    elsewhere = {p for s, p, _ in used if s == subject} - {p for _, p, o in used if o == object_}
+    actions = [name for name in sorted(elsewhere) if not _is_a_place(name)]
+    names = dict.fromkeys([*ontology.excluded_by(relation.predicate), *actions])
+    return [name for name in names if lexicon.predicate(name).key not in held]
 
 
-def _false_reversed(truth: SceneGraph, relation: Relation) -> bool:
-    known = lexicon.predicate(relation.predicate)
-    return bool(known.direction) or not known.plausible(*reversed(_ends(truth, relation)))
+def _is_a_place(name: str) -> bool:
+    """People label few of the places that are true."""
+    rule = rule_of(lexicon.predicate(name))
+    return rule is not None and rule.sort == "place"
+
+
+def _false_reversed(
+    truth: SceneGraph, relation: Relation, ontology: Ontology, used: set[Triple]
+) -> bool:
+    """A place that has an opposite, or an action that is never labelled the other way round."""
+    if _is_a_place(relation.predicate):
+        return bool(ontology.excluded_by(relation.predicate))
+    return _triple(truth, relation)[::-1] not in used
 
 
 def _swap_attributes(

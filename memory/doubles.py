@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .claims import Claim
 from .errors import InputError
-from .operations import Merge, Operation, Unlock
+from .operations import Merge, Operation, Swap, Unlock
 from .scene import Link
 from .state import Memory
 
@@ -23,7 +23,7 @@ def refuse_doubles(
                     f"{claim.about} was merged into {into}, which has its boxes: undo the merge, "
                     f"or split {into}"
                 )
-        elif claim.type == "rel" and not any(isinstance(op, Merge) for op in operations):
+        elif claim.type == "rel" and not any(isinstance(op, Merge | Swap) for op in operations):
             known = before.claims.get(claim.id)
             already = {link.id for link in _twins(before, known)} if known else set()
             for link in _twins(after, claim):

@@ -22,11 +22,12 @@ def decompose(entity: Entity, boxes: Boxes) -> list[Json]:
     ]
 
 
-RULES = 2
+RULES = 3
 """An operation is replayed under the rules of its day. Where they differ, it asks `Draft.rules`.
 
 Since 2, an import keeps what was rejected, a merge keeps people's decisions, going back takes the
-ontology along, and a claim that was drawn for a spot check waits for a person.
+ontology along, and a claim that was drawn for a spot check waits for a person. Since 3, a swap
+takes relations along.
 """
 
 

@@ -3,6 +3,7 @@
 from ..memory.claims import SPOT_CHECK, Claim, Evidence, Status
 from ..memory.dependencies import dependants
 from ..memory.kinds import Kind, kind_of
+from ..memory.kinds.span import suggested_span
 from ..memory.questions import Question, question_for, statement
 from ..memory.record import Record
 from ..memory.state import Memory
@@ -34,6 +35,8 @@ class Card(Record):
     """Whether it is asked in a spot check, for which the agents' opinions should be hidden."""
     corrects: str | None
     """The claim that gets another value when this one is corrected."""
+    suggested_span: tuple[int, int] | None
+    """What a "no" to a `span` question gives the relation."""
     harmless: tuple[str, ...]
     """The answers that leave the other questions about its subjects as they are."""
     followed_up: tuple[str, ...]
@@ -60,6 +63,7 @@ def card_for(memory: Memory, claim: Claim) -> Card:
         informed=claim.locked or any(item.support is not None for item in evidence),
         spot_check=claim.sampled or (claim.status, claim.name) == ("escalated", SPOT_CHECK),
         corrects=corrected_through(memory, claim),
+        suggested_span=suggested_span(memory, claim),
         followed_up=("no",) if (claim.type, claim.status) == ("label", "escalated") else (),
         harmless=tuple(o for o in question.options if _is_harmless(memory, claim, o)),
     )

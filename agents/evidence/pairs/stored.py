@@ -23,15 +23,19 @@ def reach_of(memory: Memory, link: Link) -> Span:
     return max(link.start - beyond, 0), min(link.end + beyond, memory.footage.frames - 1)
 
 
+def stage_for(memory: Memory, video: Video | None, link: Link) -> Stage | None:
+    """None on a picture, and for what lies past the end of the video."""
+    if memory.footage.frames == 1 or link.start >= memory.footage.frames:
+        return None
+    return _stage(memory, video, *(frame // BLOCK for frame in reach_of(memory, link)))
+
+
 def pair_of(memory: Memory, video: Video | None, link: Link) -> Pair | None:
-    """None on a picture, and where either has no box in reach."""
-    first, last = (frame // BLOCK for frame in reach_of(memory, link))
-    if memory.footage.frames == 1 or first > last:
+    """None also where either has no box in reach."""
+    stage = stage_for(memory, video, link)
+    if stage is None or not {link.subject, link.object} <= stage.things.keys():
         return None
-    things = _stage(memory, video, first, last).things
-    if link.subject not in things or link.object not in things:
-        return None
-    return Pair(things[link.subject], things[link.object])
+    return Pair(stage.things[link.subject], stage.things[link.object])
 
 
 @lru_cache(2)

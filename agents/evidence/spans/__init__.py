@@ -1,0 +1,1 @@
+"""Whether a relation starts and ends when the graph says, and when else it might."""
