@@ -19,6 +19,7 @@ from .base import (
 )
 from .decisions import Reject
 from .structure import confirm
+from .swapped_relations import follow_swap
 
 
 class SetBoxes(BaseOperation):
@@ -105,7 +106,10 @@ class Fill(RangeEdit):
 
 
 class Swap(BaseOperation):
-    """From `frame` on, each of two entities has the other's boxes. One may have none to give."""
+    """From `frame` on, each of two entities has the other's boxes, and the relations with them.
+
+    One may have none to give.
+    """
 
     op: Literal["swap"] = "swap"
     entity: str
@@ -123,6 +127,8 @@ class Swap(BaseOperation):
         tails = [own.between(self.frame) for own in boxes]
         if not any(tails):
             raise InputError(f"neither {' nor '.join(pair)} has a box from frame {self.frame} on")
+        if draft.rules >= 3:
+            follow_swap(draft, pair, self.frame)
         last = max(tail.extent[1] for tail in tails if tail.extent)
         for key, own, tail, taker in zip(pair, boxes, tails[::-1], pair[::-1], strict=True):
             _put(draft, key, new := own.without(self.frame).over(tail), self.frame, last)

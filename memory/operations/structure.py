@@ -3,7 +3,7 @@
 Rows are changed by copying, so that fields which these operations do not know stay with them.
 """
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt
 
@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..geometry import Box, area, intersection, rounded
 from ..masks import Mask
 from ..ontology import Name
+from ..provenance import Effect
 from ..record import Json
 from ..scene import Entity, FrameBox, Relation
 from ..state import Memory
@@ -140,14 +141,19 @@ class SetSpan(BaseOperation):
     relation: str
     start: NonNegativeInt
     end: NonNegativeInt
+    confirms: bool = Field(True, description="False only moves it, and leaves it to be judged.")
+
+    SUGGESTED: ClassVar[str] = "moved to the suggested span"
 
     def apply(self, draft: Draft) -> None:
         link, claim = draft.relations.named(self.relation), draft.claim_of("rel", self.relation)
         require_span(draft, self.start, self.end)
-        draft.note(claim=claim.id, before=[link.start, link.end], after=[self.start, self.end])
+        moved = Effect(claim=claim.id, before=[link.start, link.end], after=[self.start, self.end])
+        draft.note(**moved if self.confirms else moved | Effect(reason=self.SUGGESTED))
         draft.update("relations", link.id, start=self.start, end=self.end)
         draft.update("claims", claim.id, start=self.start)
-        confirm(draft, claim, self.reason)
+        if self.confirms:
+            confirm(draft, claim, self.reason)
 
 
 class Reverse(BaseOperation):
