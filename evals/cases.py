@@ -30,6 +30,10 @@ class Query(Record):
     question: str
     answer: str
     options: tuple[str, ...] = ()
+    start: int | None = None
+    end: int | None = None
+    """The frames that it is about, if not all."""
+    type: str = ""
 
 
 class _Extras(Record):

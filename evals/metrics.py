@@ -104,11 +104,16 @@ def summarise(cards: Sequence[Scorecard]) -> dict[str, Estimate]:
     found = {}
     for name, parts in RATIOS.items():
         above, below = (np.array([card.counts[part] for card in cards]) for part in parts)
-        found[name] = _estimate(_ratio(above, below), len(cards), int(below.sum()))
+        found[name] = estimate_ratio(above, below)
     for name, (key, measure) in RANKINGS.items():
         lists = [card.ranked.get(key, []) for card in cards]
         found[name] = _estimate(_pooled(lists, measure), len(cards), sum(map(len, lists)))
     return {name: estimate for name, estimate in found.items() if estimate}
+
+
+def estimate_ratio(above: NDArray[np.int_], below: NDArray[np.int_]) -> Estimate | None:
+    """Of two counts for each case."""
+    return _estimate(_ratio(above, below), len(below), int(below.sum()))
 
 
 Statistic = Callable[[NDArray[np.int_]], float]

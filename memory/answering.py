@@ -1,40 +1,35 @@
-"""Answering a question in English from the memory alone.
+"""Answering a question from the memory, with the claims that say so.
 
-No model takes part, so an answer holds only what some claim says, and changes when that claim is
-corrected. The price is grammar: a question must name things in the ontology's words.
+No model takes part here, so an answer changes as soon as a claim is corrected.
 """
 
-import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite
+from typing import Literal
 
 from . import lexicon
 from .claims import Claim, Status
-from .errors import InputError
-from .projection import scene_graph
+from .errors import InputError, listed
+from .query.executor import Finding, execute, unknown
+from .query.facts import Fact, Facts, is_doubted, is_undecided
+from .query.limits import unjudged
+from .query.matching import Matcher
+from .query.options import Shortlist, shortlist
+from .query.parser import Reading, parse
+from .query.typed import Query
+from .query.vocabulary import Vocabulary
 from .questions import statement
 from .record import Record
-from .scene import Entity, Relation
 from .state import Memory
 
 DOES_NOT_KNOW = "The memory does not know."
 LONGEST_QUESTION = 500
-PEOPLE = ("person", "people", "someone", "somebody", "anyone", "anybody")
-YES_OR_NO = ("is", "are", "was", "were", "does", "do", "did", "has", "have")
-IRREGULAR = {
-    "people": "person", "men": "man", "women": "woman", "children": "child", "rode": "ride",
-    "held": "hold", "sat": "sit", "wore": "wear", "ate": "eat", "threw": "throw",
-    "caught": "catch", "lying": "lie", "lay": "lie", "stood": "stand", "colour": "color",
-}  # fmt: skip
-# "On the grass" is where something happens, unless the question has no other relation in it.
-PLACE_WORDS = ({"on"}, {"in"}, {"over"})
-FILLER = {
-    "a", "an", "the", "there", "in", "of", "to", "this", "video", "picture", "scene", "any",
-    "what", "who", "which", "when", "where", "how", "many", "object", "objects", "thing", "things",
-    "can", "you", "see", "seen", "shown", "visible", "appear", "appears", "doing", "happens",
-    "happening", "with", *YES_OR_NO,
-}  # fmt: skip
+MOST_OPTIONS = 500
+MOST_CITATIONS = 200
+
+Seconds = tuple[float, float]
 
 
 class Citation(Record):
@@ -49,216 +44,198 @@ class Citation(Record):
 class Recollection(Record):
     answer: str
     known: bool
+    """Whether the claims settle the question as it was asked."""
     citations: tuple[Citation, ...] = ()
+    source: Literal["memory", "model", "guess"] = "memory"
+    undecided: bool = False
+    """Whether it rests on a claim that is neither accepted nor rejected."""
+    unplaced: tuple[str, ...] = ()
+    """The question's words that the answer takes no account of."""
+    notes: tuple[str, ...] = ()
 
 
-def _stems(text: str) -> list[str]:
-    """Crude, but applied to both sides: `rides`, `riding` and `ride` all become `rid`."""
-    stems = []
-    for word in re.findall(r"[^\W_]+", lexicon.plain(text)):
-        word = re.sub(r"(?<=\w\w)(ies|ied)$", "y", IRREGULAR.get(word, word))
-        word = re.sub(r"(?<=\w\w)(ing|ed|es|(?<!s)s)$", "", word)
-        stems.append(re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w\w)[es]$", "", word)))
-    return stems
-
-
-@dataclass
-class _Mention:
-    at: int
-    length: int
-    meanings: set[str]
-
-
-def _mentions(stems: list[str], names: Iterable[tuple[str, str]], used: set[int]) -> list[_Mention]:
-    """Where the question uses one of the names, the longest name first. Marks those words used."""
-    meanings: dict[tuple[str, ...], set[str]] = {}
-    for words, meaning in names:
-        meanings.setdefault(tuple(_stems(words)), set()).add(meaning)
-    found = []
-    for name in sorted(filter(None, meanings), key=len, reverse=True):
-        for at in range(len(stems)):
-            span = set(range(at, at + len(name)))
-            if tuple(stems[at : at + len(name)]) == name and not span & used:
-                used |= span
-                found.append(_Mention(at, len(name), meanings[name]))
-    return sorted(found, key=lambda mention: mention.at)
-
-
-class _Reading:
-    """What a question mentions, and the part of the graph that fits."""
-
-    def __init__(self, memory: Memory, question: str) -> None:
-        self.memory, self.graph, ontology = memory, scene_graph(memory), memory.ontology
-        self.words = re.findall(r"[^\W_]+", lexicon.plain(question))
-        stems, used = _stems(question), set[int]()
-        people = [label for label in ontology.labels if lexicon.kind_of(label) == "person"]
-        self.people = set(people)
-        names = [(word, label) for label in ontology.labels for word in ontology.words_for(label)]
-        names += [(word, label) for word in PEOPLE for label in people]
-        names += [(key, key) for key in memory.entities if any(c.isdigit() for c in key)]
-        verbs = [
-            (words, known.phrase)
-            for name in ontology.predicates
-            if (known := lexicon.predicate(name))
-            for words in (name, known.phrase, *known.also)
-        ]
-        self.attribute = next(
-            (n for n in ontology.attributes if set(_stems(n)) <= set(stems)), None
-        )
-        colours = [(v, v) for values in ontology.attributes.values() for v in values]
-        self.things = _mentions(stems, names, used)
-        verbs_found = _mentions(stems, verbs, used)
-        self.values = _mentions(stems, colours, used)
-        strong = [
-            m for m in verbs_found if set(self.words[m.at : m.at + m.length]) not in PLACE_WORDS
-        ]
-        between = [
-            m
-            for m in verbs_found
-            if any(t.at > m.at for t in self.things) or m.at == len(stems) - 1
-        ]
-        self.verb = next(iter(strong or between), None)
-        self.unread = [w for at, w in enumerate(self.words) if at not in used and w not in FILLER]
-
-    def entities(self, mention: _Mention | None) -> list[Entity]:
-        if mention is None:
-            return list(self.graph.entities)
-        wanted = [m.meanings for m in self.values if m.at + m.length == mention.at]
-        return [
-            entity
-            for entity in self.graph.entities
-            if {entity.label, entity.id} & mention.meanings
-            and all(values & {a.value for a in entity.attributes} for values in wanted)
-        ]
-
-    def cite(self, claim: Claim, start: int, end: int) -> Citation:
-        times = map(self.memory.footage.time_of, (start, end))
-        text = statement(self.memory, claim)
-        return Citation(
-            claim=claim.id, text=text, status=claim.status, start=next(times), end=next(times)
-        )
-
-    def cite_entity(self, entity: Entity, claim: Claim | None = None) -> Citation:
-        frames = [seen.frame for seen in entity.boxes] or [0, self.memory.footage.frames - 1]
-        return self.cite(claim or self.memory.claim_of("label", entity.id), frames[0], frames[-1])
-
-    def cite_relation(self, relation: Relation) -> Citation:
-        return self.cite(self.memory.claim_of("rel", relation.id), relation.start, relation.end)
+def check_question(question: str, options: Sequence[str], between: Seconds | None) -> None:
+    if isinstance(options, str):
+        raise InputError("options are a list of texts, not one text")
+    if max(map(len, [question, *options])) > LONGEST_QUESTION:
+        raise InputError(f"a question or an option may have at most {LONGEST_QUESTION} characters")
+    if len(options) > MOST_OPTIONS:
+        raise InputError(f"a question may have at most {MOST_OPTIONS} options")
+    if not all(map(str.strip, options)):
+        raise InputError("an option is empty")
+    if between and not (all(map(isfinite, between)) and 0 <= between[0] <= between[1]):
+        raise InputError(f"{between[0]} to {between[1]} is no stretch of seconds in a video")
 
 
 def recall(memory: Memory, question: str) -> Recollection:
-    if len(question) > LONGEST_QUESTION:
-        raise InputError(f"a question may have at most {LONGEST_QUESTION} characters")
-    reading = _Reading(memory, question)
-    opening = reading.words[:2]
-    unanswerable = opening[:1] == ["why"] or (opening[:1] == ["how"] and opening != ["how", "many"])
-    negated = {"not", "no", "never", "t", "without", "before", "after"} & set(reading.words)
-    answer, citations = "", list[Citation]()
-    if opening and not unanswerable and not negated:
-        if reading.verb:
-            answer, citations = _about_relations(reading, reading.verb)
-        elif reading.attribute and reading.things:
-            answer, citations = _about_attribute(reading, reading.attribute)
-        elif not reading.unread:
-            answer, citations = _about_entities(reading)
-    if not citations:
-        return Recollection(answer=DOES_NOT_KNOW, known=False)
-    return Recollection(answer=answer, known=True, citations=tuple(citations))
+    check_question(question, (), None)
+    asking = Asking(memory)
+    return asking.answer(asking.read(question)).recollection
 
 
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(name for name, _ in Counter(names).most_common())
+@dataclass(frozen=True)
+class Answered:
+    recollection: Recollection
+    finding: Finding
+    """What the query found, even if that does not answer the question."""
 
 
-def _generic(reading: _Reading, count: int, citations: list[Citation]) -> str | None:
-    """The answers that read the same for entities and for relations."""
-    if reading.words[0] in YES_OR_NO:
-        return "yes"
-    if reading.words[:2] == ["how", "many"]:
-        return str(count)
-    if reading.words[0] == "when":
-        spans = sorted({(citation.start, citation.end) for citation in citations})
-        return ", ".join(
-            f"at {a:.1f} s" if a == b else f"from {a:.1f} to {b:.1f} s" for a, b in spans
+class Asking:
+    """Questions to one state of one memory."""
+
+    def __init__(self, memory: Memory, between: Seconds | None = None) -> None:
+        self.memory, self._between = memory, between
+        self.all = Facts(memory, doubted=True)
+        self.vocabulary = Vocabulary(self.all)
+
+    @cached_property
+    def likely(self) -> Facts:
+        claims = self.memory.claims.values()
+        proposed = any(self.memory.entities[key].proposed for key in self.all.labels)
+        return (
+            Facts(self.memory, doubted=False)
+            if proposed or any(map(is_doubted, claims))
+            else self.all
         )
-    return None
 
+    def read(self, question: str) -> Reading:
+        reading = parse(self.vocabulary, question)
+        return replace(reading, query=reading.query and self.narrowed(reading.query))
 
-def _about_relations(reading: _Reading, verb: _Mention) -> tuple[str, list[Citation]]:
-    before = next((m for m in reading.things if m.at < verb.at), None)
-    after = next((m for m in reading.things if m.at > verb.at), None)
-    if "by" in reading.words[verb.at + verb.length :][:1]:
-        before, after = after, before
-    asks_subject = before is None or reading.words[0] == "which" or reading.words[0] == "how"
-    if before and reading.words[0] in ("what", "who"):
-        # "What does the child hold in the car?" asks for the object. The car is scenery.
-        after = None
-    elif reading.unread and (after is None or (before is None and reading.words[0] in YES_OR_NO)):
-        return "", []
-    labels = {entity.id: entity.label for entity in reading.graph.entities}
-    subjects, objects = ({entity.id for entity in reading.entities(m)} for m in (before, after))
-    found = [
-        r
-        for r in reading.graph.relations
-        if lexicon.predicate(r.predicate).phrase in verb.meanings
-        and (
-            (r.subject in subjects and r.object in objects)
-            or (
-                lexicon.predicate(r.predicate).nearness
-                and r.object in subjects
-                and r.subject in objects
+    def narrowed(self, query: Query) -> Query:
+        """To the seconds that were given beside the question."""
+        if not self._between:
+            return query
+        start = max(self._between[0], query.start or 0)
+        end = min(self._between[1], self._between[1] if query.end is None else query.end)
+        if start > end:
+            raise InputError("the question is about other seconds than those given beside it")
+        return query.but(start=start, end=end)
+
+    def answer(self, reading: Reading) -> Answered:
+        query, unplaced = reading.query, tuple(dict.fromkeys(filter(None, reading.unplaced)))
+        if query and query.asks == "explanation":
+            unplaced = ()
+        cannot_place = f"It cannot place {_quoted(unplaced)}." * bool(unplaced)
+        if query is None:
+            answer = f"{DOES_NOT_KNOW} {cannot_place}".strip()
+            return Answered(
+                Recollection(answer=answer, known=False, unplaced=unplaced), unknown("")
             )
-        )
-    ]
-    known = objects if asks_subject else subjects
-    wanted = [
-        (r.subject if r.object in known else r.object)
-        if asks_subject
-        else (r.object if r.subject in known else r.subject)
-        for r in found
-    ]
-    citations = [reading.cite_relation(relation) for relation in found]
-    return _generic(reading, len(set(wanted)), citations) or _listed(
-        labels[key] for key in wanted
-    ), citations
+        finding, doubts = self._execute(query)
+        why_not = cannot_place or self._why_unsure(query, finding)
+        answer = finding.answer
+        if not finding.known:
+            answer = f"{DOES_NOT_KNOW} {cannot_place or answer}"
+        elif why_not:
+            # Half an answer helps where it names something, and misleads where it says yes or no.
+            useful = query.asks not in ("whether", "count", "more") and not finding.empty
+            useful = useful and bool(
+                query.clause.predicates or query.asks in ("attribute", "doings")
+            )
+            answer = f"{DOES_NOT_KNOW} {why_not}" + f" Apart from that: {answer}" * useful
+        notes = [*finding.notes, *self._notes(reading, query, finding)]
+        known = finding.known and not why_not
+        cited = finding.facts if known or not unplaced or "Apart from" in answer else []
+        recollection = self.cited(answer, known, cited, notes, doubts)
+        passed = {"unplaced": (*unplaced, *reading.passed_over)}
+        return Answered(recollection.model_copy(update=passed), finding)
 
-
-def _about_attribute(reading: _Reading, name: str) -> tuple[str, list[Citation]]:
-    found = [
-        (entity, claim)
-        for entity in reading.entities(reading.things[0])
-        for claim in reading.memory.claims_of("attr", entity.id)
-        if claim.name == name and claim.status != "rejected"
-    ]
-    return _listed(claim.value for _, claim in found), [
-        reading.cite_entity(*pair) for pair in found
-    ]
-
-
-def _about_entities(reading: _Reading) -> tuple[str, list[Citation]]:
-    entities = reading.entities(next(iter(reading.things), None))
-    if reading.words[0] == "who":
-        entities = [entity for entity in entities if entity.label in reading.people]
-    if (
-        reading.words[0] == "where"
-        or len(reading.things) > 1
-        or {"doing", "happens", "happening"} & set(reading.words)
-    ):
-        groups = [{entity.id for entity in reading.entities(m)} for m in reading.things]
-        found = [
-            r for r in reading.graph.relations if all({r.subject, r.object} & g for g in groups)
+    def _execute(self, query: Query) -> tuple[Finding, list[Claim]]:
+        """A claim that is more likely false than true counts only as a reason for doubt."""
+        finding = execute(self.likely, query)
+        if self.likely is self.all or (wider := execute(self.all, query)).answer == finding.answer:
+            return finding, []
+        grounds = [claim for fact in wider.facts for claim in self.all.grounds(fact)]
+        doubts = {claim.id: claim for claim in grounds if self._is_left_out(claim)}
+        if not doubts or not wider.known:
+            return finding, []
+        told = listed(f"{statement(self.memory, c)} ({c.belief:.0%})" for c in doubts.values())
+        if finding.known and not finding.empty:
+            other = f"the answer is {wider.answer}" if len(wider.answer) < 80 else "there is more"
+            finding.notes.append(f"If these open claims hold, {other}: {told}.")
+            return finding, [*doubts.values()]
+        return unknown(f"It turns on claims that are open and in doubt: {told}."), [
+            *doubts.values()
         ]
-        citations = [reading.cite_relation(relation) for relation in found]
-        return "; ".join(citation.text for citation in citations), citations
-    for mention in reading.values:
-        entities = [e for e in entities if mention.meanings & {a.value for a in e.attributes}]
-    citations = [reading.cite_entity(entity) for entity in entities]
-    citations += [
-        reading.cite_entity(entity, claim)
-        for entity in entities
-        for claim in reading.memory.claims_of("attr", entity.id)
-        if any(claim.value in mention.meanings for mention in reading.values)
-    ]
-    return _generic(reading, len(entities), citations) or _listed(
-        e.label for e in entities
-    ), citations
+
+    def _is_left_out(self, claim: Claim) -> bool:
+        proposed = claim.type == "exist" and self.memory.entities[claim.about].proposed
+        return is_doubted(claim) or (proposed and is_undecided(claim))
+
+    def _why_unsure(self, query: Query, finding: Finding) -> str:
+        """ "The woman" is the adult if there is only one, but that adult may be no woman."""
+        matcher = Matcher(self.likely, query)
+        for thing in query.things():
+            count = len(matcher.entities(thing.but(that=()))) if thing.vague else 0
+            asserted = query.asks in ("whether", "count", "more") or thing.role == "asked"
+            if count > 1 or (count and asserted and not thing.definite):
+                labels = " or ".join(map(lexicon.spoken, thing.labels or ("thing",)))
+                return f'It does not record which {labels} is "{thing.said}".'
+        return ""
+
+    def _notes(self, reading: Reading, query: Query, finding: Finding) -> list[str]:
+        notes = []
+        if reading.passed_over:
+            notes.append(f"No claim records {_quoted(reading.passed_over)}, so that is unchecked.")
+        if finding.known and finding.empty:
+            notes.append("No claim says otherwise. The memory may have missed something.")
+        elif finding.known:
+            matcher, clause = Matcher(self.likely, query), query.clause
+            asked = [t for t in clause.ends if t.role == "asked"]
+            asked = [t.but(values=(clause.value,)) if clause.value else t for t in asked]
+            notes += filter(None, (unjudged(matcher, thing) for thing in asked))
+        for condition in query.conditions if finding.known else ():
+            anchors = Matcher(self.likely, query).anchors(condition)
+            if condition.link in ("before", "after") and len(self.likely.episodes(anchors)) > 1:
+                notes.append(f'"{condition.link}" is taken from the first of several times.')
+        return notes
+
+    def shortlist(self, reading: Reading, finding: Finding, options: Sequence[str]) -> Shortlist:
+        """Claims in doubt speak only where no others do."""
+        query = reading.query
+        first = shortlist(self.vocabulary, self.likely, query, finding, options)
+        if first.supported or self.likely is self.all or query is None:
+            return first
+        second = shortlist(self.vocabulary, self.all, query, execute(self.all, query), options)
+        return replace(second, supported=False) if second.supported or not first.facts else first
+
+    def cited(
+        self,
+        answer: str,
+        known: bool,
+        facts: Sequence[Fact],
+        notes: Sequence[str] = (),
+        doubts: Sequence[Claim] = (),
+    ) -> Recollection:
+        citations = list(dict.fromkeys([*map(self._cite, facts), *map(self._cite_claim, doubts)]))
+        grounds = (claim for fact in facts for claim in self.all.grounds(fact))
+        undecided = [claim.id for claim in grounds if is_undecided(claim)]
+        notes = [*notes, *[f"It rests on undecided claims: {listed(undecided)}."] * bool(undecided)]
+        if len(citations) > MOST_CITATIONS:
+            notes.append(f"These are the first {MOST_CITATIONS} of {len(citations)} citations.")
+        return Recollection(
+            answer=answer,
+            known=known,
+            citations=tuple(citations[:MOST_CITATIONS]),
+            undecided=bool(undecided or doubts),
+            notes=tuple(notes),
+        )
+
+    def _cite(self, fact: Fact) -> Citation:
+        """A relation is cited with its whole span, however little of it was asked about."""
+        claim = self.memory.claims[fact.claim]
+        if claim.type == "rel" and not fact.event:
+            return self._cite_claim(claim)
+        return self._citation(claim, self.all.text(fact), fact.start, fact.end)
+
+    def _cite_claim(self, claim: Claim) -> Citation:
+        return self._citation(claim, statement(self.memory, claim), *self.memory.frames_of(claim))
+
+    def _citation(self, claim: Claim, text: str, first: int, last: int) -> Citation:
+        start, end = map(self.memory.footage.time_of, (first, last))
+        return Citation(claim=claim.id, text=text, status=claim.status, start=start, end=end)
+
+
+def _quoted(words: Iterable[str]) -> str:
+    return ", ".join(f'"{each}"' for each in words)

@@ -39,15 +39,10 @@ def test_an_answer_cites_its_claims(question, answer, claims):
     [
         "",
         "Why is the person riding the bicycle?",
-        "Is there a dog?",
         "Is there a unicorn?",
-        "Is the car red?",
-        "Is the bicycle riding the person?",
         "Is the person riding a unicorn?",
         "What is the unicorn riding?",
         "Who rides the unicorn?",
-        "Who is not riding the bicycle?",
-        "What is the person holding?",
         "What is left of the red car?",
         "What color is the bicycle?",
         "What is the weather like?",
@@ -56,11 +51,29 @@ def test_an_answer_cites_its_claims(question, answer, claims):
 )
 def test_what_the_memory_does_not_hold_is_not_guessed(question):
     found = recall(STREET, question)
-    assert (found.known, found.citations, found.answer) == (False, (), "The memory does not know.")
+    assert not found.known and found.answer.startswith("The memory does not know.")
+    assert ("unicorn" in found.answer) == ("unicorn" in question)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "claims"),
+    [
+        ("Is there a dog?", "no", ["c2", "c4", "c6"]),
+        ("Is the car red?", "no", ["c7"]),
+        ("Is the bicycle riding the person?", "no", ["c4"]),
+        ("Who is not riding the bicycle?", "nobody", ["c8"]),
+        ("What is the person holding?", "nothing", ["c2"]),
+    ],
+)
+def test_a_denial_cites_what_comes_nearest(question, answer, claims):
+    found = recall(STREET, question)
+    assert (found.answer, [citation.claim for citation in found.citations]) == (answer, claims)
+    assert found.known
 
 
 def test_a_correction_changes_the_answer():
     question = "What is the person riding?"
     corrected = after(STREET, "human_supervisor", ops.Rewrite(claim="c4", value="motorcycle"))
     assert recall(corrected, question).answer == "motorcycle"
-    assert not recall(after(STREET, "human_supervisor", ops.Reject(claim="c3")), question).known
+    rejected = after(STREET, "human_supervisor", ops.Reject(claim="c3"))
+    assert recall(rejected, question).answer == "nothing"
