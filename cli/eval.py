@@ -7,6 +7,7 @@ import typer
 
 from .app import JsonOption, StoreOption, app
 from .eval_following import evaluate_following
+from .eval_relations import evaluate_relations
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, print_json, print_table, say
 
@@ -60,6 +61,13 @@ def evaluate(
     follow: Annotated[
         bool, typer.Option("--follow", help="Measure how well an object's first box is followed.")
     ] = False,
+    relations: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TRIAL",
+            help="Measure relations: found in `raw` video, found with `extend`, or `spans` mended.",
+        ),
+    ] = None,
     limit: LimitOption = None,
     seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
     *,
@@ -72,6 +80,12 @@ def evaluate(
     from ..evals.report import metric_names
     from ..workspace import Workspace
 
+    if relations is not None:
+        if follow or tracks or hold_out or start or ask is not None:
+            raise typer.BadParameter("--relations goes with no other kind of evaluation")
+        job = folders, output, flags, store, as_json
+        evaluate_relations(*job, trial=relations, limit=limit, seed=seed)
+        return
     if follow and (tracks or hold_out or start or ask is not None):
         raise typer.BadParameter("--tracks, --hold-out, --start and --ask do not go with --follow")
     if follow:

@@ -13,6 +13,7 @@ from .check import Check
 from .existence import ExistenceCheck
 from .label import LabelCheck
 from .relation import RelationCheck
+from .spans.check import SpanCheck
 from .tracks.check import IdentityCheck
 
 
@@ -32,6 +33,7 @@ def _built_in(type_: ClaimType) -> Check:
 
 _CHECKS: dict[str, Check] = {type_: _built_in(type_) for type_ in get_args(ClaimType)}
 _CHECKS |= {check.kind: check for check in (IdentityCheck(), BoxCheck(), MissingCheck())}
+_CHECKS[SpanCheck.kind] = SpanCheck()
 
 
 def register_kind(kind: SightedKind, check: Check) -> None:

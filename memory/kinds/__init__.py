@@ -10,11 +10,12 @@ from .identity import IdentityKind
 from .label import LabelKind
 from .missing import MissingKind
 from .relation import RelationKind
+from .span import SpanKind
 
 __all__ = ["KINDS", "Kind", "SightedKind", "add_kind", "kind_named", "kind_of"]
 
 _OF_THE_GRAPH = ExistenceKind(), LabelKind(), AttributeKind(), RelationKind()
-_DOUBTS = IdentityKind(), BoxKind(), MissingKind()
+_DOUBTS = IdentityKind(), BoxKind(), MissingKind(), SpanKind()
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (*_OF_THE_GRAPH, *_DOUBTS)}
 
 
