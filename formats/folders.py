@@ -41,7 +41,7 @@ def survey(
 ) -> DataSet:
     """`graphs` is a folder, or one file that holds many videos. Nothing in `apart` is looked at."""
     found = DataSet([])
-    files = list(_walk(folder, {path.resolve() for path in apart}, found.warnings))
+    files = list(walk(folder, {path.resolve() for path in apart}, found.warnings))
     sequences = _frame_folders(files, bool(fps))
     files = [
         file
@@ -83,7 +83,7 @@ def _frame_folders(files: list[Path], any_pictures: bool) -> set[Path]:
 
 
 def _annotation_files(folder: Path, warnings: list[str]) -> list[Path]:
-    files = list(_walk(folder, set(), warnings))
+    files = list(walk(folder, set(), warnings))
     usual = set(_of_kind(files, ANNOTATIONS))
     own = tuple(format.suffix for format in readable() if format.suffix)
     tables = set(filter(_is_a_format, _of_kind(files, TABLES)))
@@ -104,7 +104,7 @@ def _of_kind(files: list[Path], suffixes: str) -> list[Path]:
     return [file for file in files if file.suffix.lower() in known]
 
 
-def _walk(folder: Path, seen: set[Path], warnings: list[str]) -> Iterator[Path]:
+def walk(folder: Path, seen: set[Path], warnings: list[str]) -> Iterator[Path]:
     """Through links too, and into each folder once."""
     with blaming(folder):
         next(folder.iterdir(), None)
