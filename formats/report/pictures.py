@@ -31,6 +31,9 @@ class Figure:
 
 def figures_of(memory: Memory, claim: Claim, redrawn: Sequence[int]) -> list[Figure]:
     """A redrawn box is shown where it was redrawn."""
+    if claim.type == "span" and len({seen.frame for seen in claim.sightings}) == 1:
+        boxes = tuple(seen.box for seen in claim.sightings)
+        return [Figure(claim.sightings[0].frame, boxes, "subject red, object blue")]
     if len(claim.sightings) > 1:
         return [
             Figure(seen.frame, (seen.box,), f"{at}: " * bool(at) + (seen.entity or "suggested"))
