@@ -15,11 +15,12 @@ from ..video.fingerprint import fingerprint
 from ..video.pictures import to_jpeg
 from ..video.recovery import find_source
 from .clips import Clip, DataSet
+from .options import Option
 from .saving import File
 from .undecided import ABOUT_PLACE
 
 TRAIN, VAL = "train", "val"
-OPTIONS = ("step", "split", "seed")
+OPTIONS: tuple[Option, ...] = ("step", "split", "seed")
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,9 @@ def _labelled_frames(clip: Clip) -> list[int]:
     if count == 1:
         return [0]
     boxed = {frame for track in memory.entities.values() for frame in track.boxes.frames.tolist()}
-    if sampling.step > 1:
+    if sampling.step > 1 and not memory.header.imported:
+        boxed.update(memory.footage.keyframes)
+    elif sampling.step > 1:
         boxed.update(f for first, last in sampling.labelled for f in range(first, last + 1))
     elif memory.built and not memory.header.imported:
         return list(range(count))
