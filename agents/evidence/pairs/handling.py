@@ -168,7 +168,7 @@ def _changes(pair: Pair, way: int) -> Iterator[tuple[int, slice]]:
 
 def _flies(pair: Pair, frames: slice) -> bool:
     seen = pair.object.closely_seen[frames]
-    return pair.object.is_a("ball", "toy") and bool((_speed(pair)[frames] * seen).max() > FLYING)
+    return pair.object.is_a("ball") and bool((_speed(pair)[frames] * seen).max() > FLYING)
 
 
 def _moments(pair: Pair, way: int, flying: bool | None) -> Mask:

@@ -24,6 +24,8 @@ ABSENT, APART, SILENT, SHOWN, TAKEN = range(5)
 cue is found; another relation of the pair says the same, or excludes it."""
 USUAL = np.array([0.03, 0.05, 0.5, 0.8, 0.1])
 """The chance that the relation holds on such a frame."""
+MOST = np.array([0.9, 0.9, 0.75, 0.9, 0.9])
+"""Of what a file can teach. That both are in view is never strong evidence."""
 SILENT_CUE = 0.2
 """The same where a cue that does not depend on the point of view finds nothing."""
 PRESUMED = 4.0
@@ -49,7 +51,9 @@ class Said:
 
     @property
     def fact(self) -> tuple[str, str, str]:
-        return lexicon.fact(self.link.subject, self.predicate, self.link.object)
+        """In any word form. A converse is another fact, since data sets label both ways round."""
+        ends = (self.link.subject, self.link.object)[:: -1 if self.known.reversed else 1]
+        return ends[0], self.known.key, ends[1]
 
     @property
     def ends(self) -> frozenset[str]:
@@ -124,9 +128,11 @@ class Habits:
             usual[SILENT] = SILENT_CUE
         if not said.known.cue:
             usual[SHOWN] = USUAL[SILENT]
-        others = [c for fact, c in self._counts[said.known.key].items() if fact != said.fact]
+        others = [
+            c for fact, c in self._counts[said.known.key].items() if {*fact[::2]} != said.ends
+        ]
         holds, frames = sum(others, np.zeros((2, len(USUAL)))) / self.stage.count(PRESUMED)
-        chances = ((holds + usual) / (frames + 1)).clip(USUAL[ABSENT], 0.9)
+        chances = ((holds + usual) / (frames + 1)).clip(USUAL[ABSENT], MOST)
         rivals = [
             other
             for other in self.beside(said)
