@@ -4,6 +4,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from ..agents.construction.first_sweep import first_sweep
 from ..backends.asker import Progress
 from ..backends.protocols import Models
 from ..formats.annotations import AnnotationFile, Annotations
@@ -11,9 +12,8 @@ from ..formats.exchange import Incoming
 from ..formats.files import blaming
 from ..formats.fit import check_fit, past_the_end
 from ..formats.ontology_file import choose_ontology, strangers
-from ..memory.coverage import Sweep
 from ..memory.footage import Footage
-from ..memory.operations import Initialise, Open, Operation, ScheduleSweep
+from ..memory.operations import Initialise, Open, Operation
 from ..memory.sampling import Sampling
 from ..memory.scene import SceneGraph
 from ..video.frame_folder import sequence_of
@@ -23,9 +23,6 @@ from ..video.segments import pick_keyframes
 from .model_warnings import unfindable_labels, unfitted_models
 from .models import check_usable
 from .settings import Settings
-
-MOST_BOXES_SWEPT = 100_000
-"""Checking more takes minutes and much room, so it waits until the user asks for it."""
 
 
 def open_session(
@@ -52,9 +49,10 @@ def open_session(
         ontology = choose_ontology(settings.ontology, None)
         unfindable = unfindable_labels(settings, ontology, models)
         footage = _with_keyframes(read_video(set()), (), settings)
+        sampling = Sampling() if settings.method.looks_per_second else _keyframes_only(footage)
         return [
             Open(
-                footage=footage.model_copy(update={"sampling": _keyframes_only(footage)}),
+                footage=footage.model_copy(update={"sampling": sampling}),
                 ontology=ontology,
                 settings=settings.to_json(),
                 warnings=(*footage.flaws, *unfindable, *unfitted_models(settings, models)),
@@ -70,7 +68,8 @@ def open_session(
     footage = _with_keyframes(footage, tuple(sorted(given)), settings)
     unlisted = strangers(graph, ontology)
     job.warn("these are not in the ontology, and each use is a question", unlisted.values())
-    sweeps = _first_sweep(graph, job, settings)
+    boxes = sum(len(entity.boxes) for entity in graph.entities)
+    sweeps = first_sweep(boxes, footage, settings.method, job.warnings)
     return [
         Open(
             footage=footage.model_copy(update={"sampling": job.sampling}),
@@ -84,7 +83,7 @@ def open_session(
         ),
         Initialise(
             graph=graph,
-            keyframes=footage.keyframes,
+            keyframes=() if settings.extend else footage.keyframes,
             unseen=tuple(past_the_end(graph, footage)),
             strangers=tuple(unlisted),
         ),
@@ -96,18 +95,6 @@ def _keyframes_only(footage: Footage) -> Sampling:
     """The constructor looks at keyframes, and follows nothing across a cut."""
     cuts = (b.start for a, b in pairwise(footage.segments) if a.shot != b.shot)
     return Sampling.on([*footage.keyframes, *(cut + side for cut in cuts for side in (-1, 0))])
-
-
-def _first_sweep(graph: SceneGraph, job: Incoming, settings: Settings) -> list[ScheduleSweep]:
-    if not settings.method.check_tracks:
-        return []
-    if sum(len(entity.boxes) for entity in graph.entities) > MOST_BOXES_SWEPT:
-        job.warnings.append(
-            f"tracks of over {MOST_BOXES_SWEPT:,} boxes are checked through time only when you "
-            "run `verify`"
-        )
-        return []
-    return [ScheduleSweep(sweep=Sweep(start=0, end=job.footage.frames - 1))]
 
 
 def _read(annotations: Annotations, path: Path, footage: Footage) -> tuple[SceneGraph, Incoming]:

@@ -18,6 +18,8 @@ class Segment(Record):
     end: int
     shot: int
     dynamic: bool
+    still: bool = False
+    """Whether it is stable and not even a small part of the picture changes."""
 
 
 class Footage(Record):

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from .record import Record
 
 if TYPE_CHECKING:
+    from .footage import Footage
     from .state import Memory
 
 Span = tuple[int, int]
@@ -69,6 +70,11 @@ class Sampling(Record):
         firsts = [int(numbers[0]), *(after for _, after in breaks)]
         lasts = [*(before for before, _ in breaks), int(numbers[-1])]
         return list(zip(firsts, lasts, strict=True))
+
+
+def is_tracked(footage: "Footage") -> bool:
+    """Whether it is a video whose objects have a box on every frame on which they are present."""
+    return footage.frames > 1 and footage.sampling == Sampling()
 
 
 def sampling_of(memory: "Memory") -> Sampling:

@@ -50,7 +50,11 @@ def find_segments(
             else:
                 opening = _between(measured, start, end)[:1] or [start]
                 stretches = _events(times, start, end, _between(stirs, opening[0] + 1, end))
-            segments += [Segment(start=a, end=b - 1, shot=shot, dynamic=d) for a, b, d in stretches]
+            for a, b, moving in stretches:
+                # A stir on its first measured frame tells of what came before.
+                inner = _between(measured, a, b)[1:]
+                still = not (moving or (inner and _between(stirs, inner[0], b)))
+                segments.append(Segment(start=a, end=b - 1, shot=shot, dynamic=moving, still=still))
     return tuple(segments)
 
 

@@ -1,32 +1,31 @@
-"""Which detections are objects, and which of them are objects that were seen before."""
+"""The objects of one window, and which of them the memory knows already."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
+from ...backends.asker import Asker
 from ...backends.protocols import Detection
-from ...memory import lexicon
-from ...memory.footage import Footage
-from ...memory.geometry import Box, area, covered, intersection, iou, rounded, size
-from ...memory.ontology import Ontology
+from ...memory.boxes import Boxes
+from ...memory.geometry import area, rounded
+from ...memory.sampling import is_tracked
 from ...memory.scene import FrameBox
-from ...video.tracking import Points, appearance_at, follow
-from ...video.working_copy import WorkingCopy
+from ...memory.state import Memory
+from ...video.looks import frames_of_window, looks_between
 from ..method import Method
+from .detections import detect, plausible_objects
+from .tracking.filling import rows_of
+from .tracking.following import tracks_in
+from .tracking.glimpses import Glimpse, glimpses_in
+from .tracking.joining import LONGEST_GAP
+from .tracking.pieces import Piece
+from .tracking.returns import recognised, remembered
 
-THINNEST = 4
-DUPLICATE_OVERLAP, RIVAL_OVERLAP, NESTED = 0.6, 0.85, 0.92
-# Likeness of colours that makes two boxes one object: where the old box was followed onto the
-# new one, elsewhere in the shot, and in another shot.
-LIKE_IN_PLACE, LIKE_IN_SHOT, LIKE_ACROSS_CUT = 0.4, 0.62, 0.9
-IN_PLACE = 0.25
-LIKE_RENAMED, RENAMED_IN_PLACE = 0.75, 0.4
-"""What it takes to be one object although the detector has changed its word for it."""
+FAINTER, SMALLER = 0.6, 0.25
+"""The shares of `min_score` and `min_area` that are enough to continue a track."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Thing:
     """An entity while it is being built."""
 
@@ -34,95 +33,95 @@ class Thing:
     labels: tuple[str, ...]
     """What the detector's word can mean in the ontology."""
     score: float
-    boxes: list[FrameBox] = field(default_factory=list)
-    look: Points | None = None
+    boxes: Boxes
+    best: FrameBox
+    """The box to show a model."""
     misnamed: bool = False
     """Whether the detector was sure of two different names for it."""
 
-    @property
-    def is_person(self) -> bool:
-        return lexicon.kind_of(self.labels[0]) == "person"
 
-    def absorb(self, new: "Thing", firm_score: float) -> None:
-        if set(new.labels).isdisjoint(self.labels):
-            self.misnamed |= min(new.score, self.score) >= firm_score
-            self.labels = new.labels if new.score > self.score else self.labels
-        self.boxes += new.boxes
-        self.look, self.score = new.look, max(self.score, new.score)
-
-    @property
-    def best(self) -> FrameBox:
-        return max(self.boxes, key=lambda seen: area(seen.box))
-
-
-def plausible_objects(
-    detections: Sequence[Detection], footage: Footage, ontology: Ontology, method: Method
-) -> list[Detection]:
-    """Filter by confidence and geometry, and keep one detection of each object."""
-    picture: Box = (0, 0, footage.width, footage.height)
-    kept: list[Detection] = []
-    for found in sorted(detections, key=lambda found: -found.score):
-        box = rounded(intersection(found.box, picture))
-        if (
-            found.score >= method.min_score
-            and ontology.labels_meant_by(found.label)
-            and min(size(box)) >= THINNEST
-            and area(box) >= method.min_area * area(picture)
-            and not any(_same_object(box, found.label, other) for other in kept)
-        ):
-            kept.append(found.model_copy(update={"box": box}))
-    return kept[: method.entities_per_keyframe]
+def find_things(memory: Memory, asker: Asker, method: Method, keyframes: list[int]) -> list[Thing]:
+    """Those that are seen in the window of these keyframes."""
+    footage, ontology, tracked = memory.footage, memory.ontology, is_tracked(memory.footage)
+    earlier, frames = _looks(memory, asker, method, keyframes)
+    detected = detect(asker, ontology, frames, quickly=tracked and asker.can_watch)
+    least = method.min_score * FAINTER**tracked, method.min_area * SMALLER**tracked
+    objects = {
+        frame: plausible_objects(found, footage, ontology, *least)[: method.entities_per_keyframe]
+        for frame, found in detected.items()
+    }
+    if footage.frames == 1:
+        things = [_of_picture(memory, n, found) for n, found in enumerate(objects[0], 1)]
+    else:
+        things = _followed(memory, asker, method, earlier, objects)
+    if not (things or memory.entities) and keyframes[-1] == footage.keyframes[-1]:
+        named = {d.label for ds in detected.values() for d in ds if d.score >= method.min_score}
+        if foreign := sorted(word for word in named if not ontology.labels_meant_by(word)):
+            asker.warnings.append(
+                f"the detector found none of the ontology's labels, only {', '.join(foreign)}: "
+                "if one of them means a label of yours, list it under `synonyms` in the ontology"
+            )
+    return things
 
 
-def _same_object(box: Box, label: str, surer: Detection) -> bool:
-    if label != surer.label:
-        return iou(box, surer.box) >= RIVAL_OVERLAP
-    nested = covered(box, surer.box) >= NESTED and area(box) > area(surer.box) / 3
-    return nested or iou(box, surer.box) >= DUPLICATE_OVERLAP
+def _looks(
+    memory: Memory, asker: Asker, method: Method, keyframes: list[int]
+) -> tuple[Sequence[int], list[int]]:
+    """The last few before the window, on which earlier tracks are taken up, and its own."""
+    footage = memory.footage
+    if not is_tracked(footage):
+        return footage.keyframes_between(0, keyframes[0] - 1)[-1:], keyframes
+    rate = method.look_rate(asker.can_watch)
+    first, last = frames_of_window(footage, method.window_seconds, keyframes)
+    before = looks_between(footage, rate, footage.segment_of(max(first - 1, 0)).start, first - 1)
+    lately = looks_between(footage, rate, first - round(LONGEST_GAP * footage.rate), first - 1)
+    return lately or before[-1:], looks_between(footage, rate, first, last)
 
 
-def match(
-    copy: WorkingCopy, frame: int, found: Sequence[Thing], known: Sequence[Thing]
-) -> dict[int, Thing]:
-    """For each new sighting that is a known thing, by its index, that thing."""
-    if not found or not known:
-        return {}
-    expected = _expected_boxes(copy, frame, known)
-    for thing in (*sorted(known, key=lambda thing: thing.boxes[-1].frame), *found):
-        if thing.look is None:
-            thing.look = appearance_at(copy, thing.boxes[-1].frame, thing.boxes[-1].box)
-    likeness = np.array([new.look for new in found]) @ np.array([old.look for old in known]).T
-    scores = np.zeros_like(likeness)
-    for i, j in np.argwhere(likeness >= LIKE_IN_PLACE):
-        scores[i, j] = _affinity(found[i], known[j], likeness[i, j], expected.get(known[j].id))
-    rows, columns = linear_sum_assignment(scores, maximize=True)
-    return {int(i): known[j] for i, j in zip(rows, columns, strict=True) if scores[i, j] > 0}
+def _of_picture(memory: Memory, number: int, found: Detection) -> Thing:
+    seen, labels = FrameBox(frame=0, box=found.box), memory.ontology.labels_meant_by(found.label)
+    return Thing(f"e{number}", labels, found.score, Boxes.of([seen], memory.blobs), seen)
 
 
-def _expected_boxes(copy: WorkingCopy, frame: int, known: Sequence[Thing]) -> dict[str, Box]:
-    """Where each thing of this shot should be by now. Overlap across a cut means nothing."""
-    footage = copy.footage
-    shot = footage.segment_of(frame).shot
-    by_last_frame: dict[int, list[Thing]] = {}
-    for thing in known:
-        last = thing.boxes[-1].frame
-        if footage.segment_of(last).shot == shot:
-            by_last_frame.setdefault(last, []).append(thing)
-    expected: dict[str, Box] = {}
-    for last, things in by_last_frame.items():
-        boxes = [thing.boxes[-1].box for thing in things]
-        # Flow drifts, so it is trusted only from the keyframe before.
-        recent = not footage.keyframes_between(last + 1, frame - 1)
-        moved = follow(copy, boxes, last, frame) if recent else boxes
-        expected |= {t.id: new or old for t, new, old in zip(things, moved, boxes, strict=True)}
-    return expected
+def _followed(
+    memory: Memory,
+    asker: Asker,
+    method: Method,
+    earlier: Sequence[int],
+    objects: Mapping[int, list[Detection]],
+) -> list[Thing]:
+    footage, known = memory.footage, remembered(memory, asker.copy)
+    stored = {
+        frame: {
+            old.id: Detection(label=old.word, score=old.score, box=box)
+            for old in known
+            if old.end >= frame and (box := memory.entities[old.id].box_at(frame))
+        }
+        for frame in earlier
+    }
+    seen = dict(glimpses_in(asker.copy, stored, objects))
+    ids = (f"e{number}" for number in count(len(memory.entities) + 1))
+    things = []
+    for found in recognised(tracks_in(seen, footage, method), known, footage):
+        if not (track := found.track):
+            continue
+        new = Piece([glimpse for glimpse in track.glimpses if not glimpse.entity])
+        best = max(new.glimpses, key=lambda glimpse: _worth_showing(memory, glimpse))
+        things.append(
+            Thing(
+                found.id or next(ids),
+                memory.ontology.labels_meant_by(new.word),
+                new.score,
+                Boxes.of_rows(rows_of(track, list(seen), footage), memory.blobs),
+                FrameBox(frame=best.look.frame, box=rounded(best.box)),
+                new.is_misnamed(method.firm_score),
+            )
+        )
+    return things
 
 
-def _affinity(new: Thing, old: Thing, likeness: float, expected: Box | None) -> float:
-    if new.is_person != old.is_person:
-        return 0.0
-    overlap = iou(new.boxes[0].box, expected) if expected else 0.0
-    if set(new.labels).isdisjoint(old.labels):
-        return overlap / 2 if likeness >= LIKE_RENAMED and overlap >= RENAMED_IN_PLACE else 0.0
-    needed = LIKE_IN_PLACE if overlap >= IN_PLACE else LIKE_IN_SHOT if expected else LIKE_ACROSS_CUT
-    return likeness + overlap / 2 if likeness >= needed else 0.0
+def _worth_showing(memory: Memory, glimpse: Glimpse) -> tuple[bool, float]:
+    """A keyframe, which the verifiers look at too, and then a large and clear box."""
+    return memory.footage.is_keyframe(glimpse.look.frame), area(
+        rounded(glimpse.box)
+    ) * glimpse.worth

@@ -17,9 +17,9 @@ def test_the_constructor_builds_the_street_and_all_three_verifiers_check_it(worl
     session = start()
     graph = session.graph()
     assert sorted((e.label, len(e.boxes)) for e in graph.entities) == [
-        ("bicycle", 3),
-        ("car", 3),
-        ("person", 3),
+        ("bicycle", 50),
+        ("car", 50),
+        ("person", 50),
     ]
     ride = next(r for r in graph.relations if r.predicate == "ride")
     assert ("person", "ride", "bicycle") in triples(graph)
@@ -262,7 +262,8 @@ def test_the_detector_has_no_say_on_a_label_that_it_does_not_know(detr, start):
 def test_a_weak_detection_is_listed_and_judged_without_a_close_look(detr, start):
     detr.detector.phantoms = [Detection(label="dog", score=0.6, box=(150, 5, 200, 40))]
     session = start()
-    assert (len(session.memory.entities), len(session.graph().entities)) == (4, 3)
+    (dog,) = (entity for entity in session.graph().entities if entity.label == "dog")
+    assert session.memory.claim_of("exist", dog.id).status == "escalated"
     assert ((150, 5, 200, 40),) not in looked_at(detr)
 
 

@@ -13,7 +13,7 @@ from impact_cycle.workspace.time_left import WHOLE_VIDEO
 from tests.support import parade, scripted
 from tests.support.loopback import running_provider
 
-WINDOWS = 3
+WINDOWS, LAST_FRAME = 3, 30
 SHORT_WINDOWS = {"window_seconds": 10, "keyframes": 1}
 
 
@@ -48,7 +48,7 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
 
     def failing(picture, labels):
         calls.append(picture)
-        assert len(calls) != WINDOWS, "the machine goes down"
+        assert len(calls) != LAST_FRAME, "the machine goes down"
         return detect(picture, labels)
 
     monkeypatch.setattr(busy.detector, "detect", failing)
@@ -56,7 +56,7 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
         (session := create(video)).run()
     reopened = Session(session.id)
     assert len(reopened.memory.header.unread_keyframes) == 1
-    assert reopened.resume().state in ("done", "waiting") and len(calls) == WINDOWS + 1
+    assert reopened.resume().state in ("done", "waiting") and len(calls) == WINDOWS * 10 + 1
 
 
 def test_the_limit_on_claims_stops_no_run_and_snapshots_lose_nothing(busy, video, monkeypatch):

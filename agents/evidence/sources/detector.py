@@ -1,22 +1,31 @@
 """What the detector says of a box: a second witness, whose mistakes are not the model's."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ....backends.asker import Asker
 from ....backends.protocols import Detection
 from ....contracts.authority import Verifier
 from ....memory import lexicon
 from ....memory.claims import Claim, Evidence, Source
-from ....memory.geometry import iou
+from ....memory.geometry import Box, iou
 from ....memory.ontology import Ontology
+from ....memory.sampling import is_tracked
 from ....memory.sightings import sightings
 from ....memory.state import Memory
+from ....video.looks import looks_between
 from ...common.toolkit import Toolkit
-from ..boxes.watching import verdict_on
+from ...method import Method
+from ..boxes.habits import spread
+from ..boxes.verdicts import BETTER_PART
+from ..boxes.watching import TASK, verdict_on
 from ..probes import same_thing
 from ..recording import evidence
 
 SAME_PLACE = 0.5
-KEYFRAMES_HEARD = 4
+KEYFRAMES_HEARD, LOOKS_HEARD = 4, 12
 UNSEEN = 0.02
 """The chance given to what the detector does not report at all."""
 INDEPENDENCE = 10
@@ -132,16 +141,35 @@ def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
     if verdict := verdict_on(memory, kit, claim.about):
         share = verdict.frames_found, verdict.frames_heard
         return [Seen(asker.detector.name, verdict.frame, verdict.found, share)] if share[1] else []
+    if is_tracked(memory.footage) and asker.can_watch and not memory.header.imported:
+        return _along_its_own_track(memory, kit.method, asker, claim.about, words)
     first, *others = sightings(memory, claim, most=KEYFRAMES_HEARD)
     free = [s for s in others if memory.footage.is_keyframe(s.frame)]
     frames = []
     for s in [first] if memory.header.imported else [first, *free]:
         if s.boxes:
-            there = [
-                d for d in asker.detect(s.frame, words) if iou(d.box, s.boxes[0]) >= SAME_PLACE
-            ]
-            frames.append(Seen(asker.detector.name, s.frame, sorted(there, key=lambda d: -d.score)))
+            frames.append(_in_box(asker, s.frame, s.boxes[0], asker.detect(s.frame, words)))
     return sorted(frames, key=lambda seen: -seen.score)
+
+
+def _along_its_own_track(
+    memory: Memory, method: Method, asker: Asker, entity: str, words: Sequence[str]
+) -> list[Seen]:
+    """On looks that the constructor has paid for. The surest few are left out, as being luck."""
+    boxes = memory.entities[entity].boxes
+    looks = looks_between(memory.footage, method.look_rate(quick=True), *(boxes.extent or (0, -1)))
+    frames = spread(np.intersect1d(looks, boxes.frames).tolist(), LOOKS_HEARD)
+    seen = [
+        _in_box(asker, frame, boxes[boxes.count_before(frame)].box, found)
+        for frame, found in asker.watch(frames, words, TASK).items()
+    ]
+    seen.sort(key=lambda each: -each.score)
+    return seen[sum(bool(each.found) for each in seen) * (100 - BETTER_PART) // 100 :]
+
+
+def _in_box(asker: Asker, frame: int, box: Box, found: Sequence[Detection]) -> Seen:
+    there = [detection for detection in found if iou(detection.box, box) >= SAME_PLACE]
+    return Seen(asker.detector.name, frame, sorted(there, key=lambda detection: -detection.score))
 
 
 def _meanings(ontology: Ontology, word: str, label: str) -> list[str]:

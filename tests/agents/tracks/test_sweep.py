@@ -3,11 +3,11 @@
 import pytest
 
 from impact_cycle import Session, Settings, edits
+from impact_cycle.agents.construction import first_sweep
 from impact_cycle.agents.evidence.tracks import check
 from impact_cycle.agents.evidence.tracks.findings import SplitFrom
 from impact_cycle.evals.tracks.editing import edited, graph_of, paths_of
 from impact_cycle.evals.tracks.metrics import scores
-from impact_cycle.graph_flow import first_write
 from impact_cycle.memory.scene import SceneGraph
 from impact_cycle.workspace import forecast
 from tests.support.scripted import street_graph
@@ -104,7 +104,7 @@ def test_the_dry_run_counts_the_detectors_glances(walkers_video, tmp_path):
 
 
 def test_very_many_boxes_wait_for_verify_and_a_warning_says_so(start, monkeypatch):
-    monkeypatch.setattr(first_write, "MOST_BOXES_SWEPT", 149)
+    monkeypatch.setattr(first_sweep, "MOST_BOXES_SWEPT", 149)
     session = start(street_graph(), backend="none")
     assert not session.status().coverage and "`verify`" in session.status().warnings[0]
     assert session.apply(edits.Verify()).coverage
