@@ -32,6 +32,7 @@ from ..memory.operations.classes import changes_only_names
 from ..memory.operations.doubts import Repair
 from ..memory.operations.identity import losses_in
 from ..memory.questions import decision_for, queue
+from ..memory.sampling import is_tracked
 from ..memory.spot_check import draw_sample
 from ..memory.state import Memory
 from .edits import (
@@ -163,9 +164,10 @@ def _spelt(value: str, listed: Iterable[str], what: str, new: bool) -> str:
 
 
 def _never_swept(memory: Memory) -> bool:
-    """A given graph from before the tracks were checked, or from while that was switched off."""
+    """Tracks from before they were checked, or from while that was switched off, or very many."""
     wanted = Settings.checked(memory.header.settings).method.check_tracks
-    return wanted and memory.header.imported and not memory.stored["coverage"]
+    has_tracks = memory.header.imported or is_tracked(memory.footage)
+    return wanted and has_tracks and not memory.stored["coverage"]
 
 
 def _unverified(memory: Memory) -> list[Claim]:

@@ -18,10 +18,12 @@ from ..graph_flow.nodes import silent
 from ..graph_flow.settings import CASCADE, Settings
 from ..memory.footage import Footage
 from ..memory.record import Record
+from ..memory.sampling import is_tracked
 from ..memory.scene import Keyframe
 from ..memory.state import Memory
 from ..video.container import printable
 from ..video.copy_writer import RATE
+from ..video.looks import looks_between
 
 # Seconds, for the default local models on two cores. A hosted request's time is an assumption.
 DETECTION, GLANCE, CROP, SCENE, CAPTION = 3.5, 1.1, 2.2, 3.3, 5.0
@@ -78,21 +80,29 @@ def _asking(settings: Settings, role: str, looks: float, questions: float, each:
     return _requests(settings, role, requests, pictures, questions, settings.concurrency)
 
 
-def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
-    """Of one window."""
-    role, method = "memory_constructor", settings.method
+def detecting_cost(settings: Settings, footage: Footage, models: Models | None = None) -> Cost:
+    """Of the constructor's looks at the whole video."""
+    role = "memory_constructor"
     if settings.backend == "none":
         return Cost()
-    detecting = Cost(0, keyframes, keyframes * DETECTION)
-    if settings.is_hosted(role) and not settings.detector:
-        at_once = min(FRAMES_AT_ONCE, settings.concurrency)
-        detecting = _requests(settings, role, keyframes, keyframes, 0, at_once)
+    hosted, own = settings.is_hosted(role) and not settings.detector, models and models.detector
+    quick = is_tracked(footage) and not hosted and (not own or hasattr(own, "glance"))
+    looks = len(footage.keyframes)
+    if is_tracked(footage):
+        looks = len(looks_between(footage, settings.method.look_rate(quick), 0, footage.frames))
+    if hosted:
+        return _requests(settings, role, looks, looks, 0, min(FRAMES_AT_ONCE, settings.concurrency))
+    return Cost(0, looks, looks * (GLANCE if quick else DETECTION))
+
+
+def building_cost(settings: Settings, keyframes: int, claims: float) -> Cost:
+    """Of one window, once the detector has seen it."""
+    role, method = "memory_constructor", settings.method
     subjects = claims / CLAIMS_A_SUBJECT
     described = min(subjects / 2, method.described_per_keyframe * keyframes)
     pairs = min(subjects / 2, method.pairs_per_keyframe * keyframes)
     return _sum(
         [
-            detecting,
             _asking(settings, role, described, 3 * described, CROP),
             _asking(settings, role, pairs, 8 * pairs, CROP),
         ]
@@ -185,7 +195,7 @@ def forecast(
         costs = [
             cost(settings, k, k * claims_a_keyframe) for k in keyframes.values() for cost in stages
         ]
-        return _sum([reading, *costs])
+        return _sum([reading, detecting_cost(settings, footage, models), *costs])
 
     least, usual, most = map(whole, (0, USUAL_CLAIMS, CROWDED_CLAIMS))
     if graph:  # What is unknown then is how much will be disputed.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ..backends.asker import Progress
 from ..graph_flow.settings import Settings
+from ..memory.footage import Footage
 from ..memory.state import Memory
-from .estimate import USUAL_CLAIMS, building_cost, verifying_cost
+from .estimate import USUAL_CLAIMS, building_cost, detecting_cost, verifying_cost
 
 WHOLE_VIDEO = "Whole video"
 """The task whose progress is in seconds: those spent, out of those spent and those left."""
@@ -40,7 +41,7 @@ class Pace:
         if self._last is None:
             if not unread and due < FEWEST_DUE:
                 return
-            self._begin(Settings.checked(memory.header.settings))
+            self._begin(Settings.checked(memory.header.settings), memory.footage)
         else:
             then, was_unread, was_due = self._last
             stage = self._building if was_unread else self._verifying
@@ -51,10 +52,12 @@ class Pace:
         left = self._left(memory, unread, due) if memory.unfinished else 0.0
         self._progress(WHOLE_VIDEO, spent, spent + left)
 
-    def _begin(self, settings: Settings) -> None:
+    def _begin(self, settings: Settings, footage: Footage) -> None:
         keyframes = settings.method.keyframes
         claims = keyframes * USUAL_CLAIMS
-        self._building = _Stage(building_cost(settings, keyframes, claims).seconds / keyframes)
+        detecting = detecting_cost(settings, footage).seconds / len(footage.keyframes)
+        building = building_cost(settings, keyframes, claims).seconds / keyframes
+        self._building = _Stage(detecting + building)
         self._verifying = _Stage(verifying_cost(settings, keyframes, claims).seconds / claims)
 
     def _left(self, memory: Memory, unread: int, due: int) -> float:
