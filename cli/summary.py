@@ -6,13 +6,19 @@ from contextlib import contextmanager
 
 from ..formats.wording import frames_in_words
 from ..memory.errors import BackendError, ImpactCycleError
-from ..memory.provenance import read_log
 from ..memory.questions import question_for, queue, statement
 from ..workspace import Session, Status, short_id
+from .changes import changes_since
 from .terminal import Bars, command, print_json, say
 from .wording import money_in_words, question_in_words
 
 MOST_LINES = 10
+STANDING = {
+    "accepted": "accepted",
+    "rejected": "rejected",
+    "escalated": "in doubt",
+    "unverified": "not checked",
+}
 FOLLOWING_UP = ("schedule", "schedule_sweep", "withdraw")
 """What an edit sets off, and is not worth telling."""
 
@@ -58,11 +64,15 @@ def tell_edit(
         print_status(session, status, store)
 
 
-def print_list(heading: str, lines: Iterable[str]) -> None:
+def print_list(heading: str, lines: Iterable[str | list[str]]) -> None:
+    """An entry of several lines has its details indented below it."""
     if lines := list(lines):
         say(heading, "bold")
         for line in lines[:MOST_LINES]:
-            say(f"  {line}")
+            first, *details = [line] if isinstance(line, str) else line
+            say(f"  {first}")
+            for detail in details:
+                say(f"      {detail}")
         if len(lines) > MOST_LINES:
             say(f"  and {len(lines) - MOST_LINES} more")
         say()
@@ -74,22 +84,13 @@ def _print_findings(session: Session) -> None:
     things = ", ".join(f"{label} ({count})" for label, count in counts) or "no objects"
     claims = [memory.claim_of("rel", relation.id) for relation in graph.relations]
     print_list(
-        f"Found on {len(graph.keyframes)} keyframe(s)",
-        [things, *(f"{statement(memory, claim)} ({claim.status})" for claim in claims)],
+        "In the video",
+        [things, *(f"{statement(memory, claim)} ({STANDING[claim.status]})" for claim in claims)],
     )
 
 
 def _print_corrections(session: Session, since: int) -> None:
-    """Of the agents."""
-    later = (entry for entry in session.memory.entries if entry["revision"] > since)
-    changing = (entry for entry in later if entry["operation"] in ("rewrite", "reject"))
-    quotes, lines = session.quotes(), []
-    for entry in read_log(entry for entry in changing if entry["role"] == "arbitration"):
-        if entry.claim:
-            what = "rejected" if entry.operation == "reject" else f"changed from {entry.before}"
-            said = quotes.of(entry.claim, entry.revision, entry.after)
-            lines.append(f"{entry.claim} {what}: {said}. [{entry.actor}] {entry.reason}".strip())
-    print_list("Corrected", lines)
+    print_list("Changed without asking you (`edit` takes one back)", changes_since(session, since))
 
 
 def _print_edit(session: Session, revision: int) -> None:
@@ -124,9 +125,9 @@ def state_of(status: Status) -> str:
 
 def print_status(session: Session, status: Status, store: str | None) -> None:
     say(f"Session {status.session} ({status.video}): {state_of(status)}", "bold")
-    claims = ", ".join(f"{count} {name}" for name, count in status.claims.items() if count)
+    claims = ", ".join(f"{n} {STANDING[name]}" for name, n in status.claims.items() if n)
     say(f"  claims: {claims or 'none'}")
-    say(f"  revision {status.revision}, {status.probes} probes, {status.model_calls} model calls")
+    say(f"  revision {status.revision}, after {status.model_calls} call(s) to models")
     if spent := money_in_words([status]):
         say(f"  {spent}")
     if status.state != "failed" and status.expected_errors:

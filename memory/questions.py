@@ -44,8 +44,9 @@ def _nouns(memory: Memory, claim: Claim) -> list[str]:
     return [f"the {noun(memory, key)} {key}" for key in memory.subjects_of(claim)]
 
 
-def statement(memory: Memory, claim: Claim) -> str:
-    return " is ".join(kind_of(claim).wording(memory, claim, _nouns(memory, claim)))
+def statement(memory: Memory, claim: Claim, denied: bool = False) -> str:
+    verb = " is not " if denied else " is "
+    return verb.join(kind_of(claim).wording(memory, claim, _nouns(memory, claim)))
 
 
 def question_id(claim: Claim) -> str:

@@ -11,10 +11,10 @@ class Quotes:
     def __init__(self, memory: Memory) -> None:
         self._at = cache(Past(memory).at)
 
-    def of(self, claim: str, revision: int, value: object = None) -> str:
+    def of(self, claim: str, revision: int, value: object = None, denied: bool = False) -> str:
         """As that revision left it or, if it took the claim away, as it found it."""
         for memory in map(self._at, (revision, revision - 1)):
             if found := memory.claims.get(claim):
                 then = {"value": value} if isinstance(value, str) else {}
-                return statement(memory, found.model_copy(update=then))
+                return statement(memory, found.model_copy(update=then), denied)
         return claim

@@ -60,8 +60,8 @@ def test_a_run_tells_what_it_found_and_corrected_and_what_to_type(
     graph = write_json(tmp_path / "graph.json", street_graph(car="bus"))
     result = cli("run", street_video, "--graph", graph, "--store", tmp_path / "my store")
     assert "person (1), bicycle (1), car (1)" in result.out
-    assert "c6 changed from bus" in result.out
-    assert "local_grounding: car 100%" in result.out.replace("99%", "100%")
+    assert "c6: car is a car (it was bus)" in result.out
+    assert "a close look: car 100%" in result.out.replace("99%", "100%")
     assert f"-o graph.json --store '{tmp_path / 'my store'}'" in result.out
     assert "Checking each keyframe" in result.err
 

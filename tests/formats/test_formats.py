@@ -215,7 +215,7 @@ def test_the_only_video_is_taken_under_another_name_with_a_warning(load):
 @pytest.mark.parametrize(
     ("format", "omissions"),
     [
-        ("vidor", ["attributes of: car", "person is 1"]),
+        ("vidor", ["attributes of: car", "person becomes 1"]),
         ("pvsg", ["boxes", "attributes of: car"]),
         ("cvat", ["relations: r1, r2"]),
         ("label-studio", ["spans of: r1", 'frameRate="25"']),
