@@ -165,7 +165,8 @@ class Outgoing:
                 numbers[key] = int(ours[1])
                 taken.add(ours[1])
         numbers |= {key: next(free) for key in renamed if key not in numbers}
-        self.omit("ids that are not numbers", (f"{key} is {numbers[key]}" for key in renamed))
+        becoming = (f"{key} becomes {numbers[key]}" for key in renamed)
+        self.omit("only the names of ids, since this format numbers its objects", becoming)
         return numbers
 
 
