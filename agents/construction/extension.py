@@ -5,9 +5,10 @@ from ...memory.operations import Initialise
 from ...memory.scene import Entity, FrameBox, SceneGraph
 from ...memory.sightings import sightings
 from ...memory.state import Memory
+from ...video.looks import frames_of_window
 from ..common.toolkit import Toolkit
 from .attributes import describe, prominent, undescribed
-from .relating import relate, window_frames
+from .relating import relate
 
 
 def extension(memory: Memory, kit: Toolkit) -> Initialise:
@@ -15,7 +16,7 @@ def extension(memory: Memory, kit: Toolkit) -> Initialise:
     unread = memory.header.unread_keyframes
     beside = memory.footage.keyframes_beside(unread[0], kit.method.window_seconds)
     keyframes = [frame for frame in beside if frame >= unread[0]]
-    first, last = window_frames(memory, kit, keyframes)
+    first, last = frames_of_window(memory.footage, kit.method.window_seconds, keyframes)
     standing = [
         key
         for key, track in memory.entities.items()

@@ -1,15 +1,13 @@
 """The constructor's relations, one window at a time: from the tracks first, then from the model."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from ...memory import lexicon
 from ...memory.boxes import Boxes
 from ...memory.sampling import Sampling, Span
 from ...memory.scene import Entity, Link, Relation
 from ...memory.state import Memory
-from ..common.batch import window_of
+from ...video.looks import frames_of_window
 from ..common.toolkit import Toolkit
 from ..evidence.pairs.camera import camera_of
 from ..evidence.pairs.stage import Stage
@@ -33,7 +31,8 @@ def relate(
     footage = memory.footage
     tracked = memory.header.imported or footage.sampling == Sampling()
     if footage.frames > 1 and tracked:
-        return tuple(_from_tracks(memory, kit, entities, window_frames(memory, kit, frames)))
+        window = frames_of_window(footage, kit.method.window_seconds, frames)
+        return tuple(_from_tracks(memory, kit, entities, window))
     if kit.asker is None:
         return ()
     firm = [entity for entity in entities if kit.is_firm(entity.score)]
@@ -41,19 +40,6 @@ def relate(
     if not memory.header.imported:
         return found
     return tuple(r for r in found if not _said(memory, r.subject, r.predicate, r.object, 0, 0))
-
-
-def window_frames(memory: Memory, kit: Toolkit, keyframes: list[int]) -> Span:
-    """From these keyframes' window up to the next that has any."""
-    footage, window = memory.footage, partial(window_of, memory, method=kit.method)
-    at = bisect_left(footage.keyframes, keyframes[0])
-    following = footage.keyframes[at + len(keyframes) :]
-
-    def opening(frame: int) -> int:
-        return bisect_left(range(footage.frames), window(frame), key=window)
-
-    first = opening(keyframes[0]) if at else 0
-    return first, (opening(following[0]) if following else footage.frames) - 1
 
 
 def _stage(memory: Memory, kit: Toolkit, entities: Sequence[Entity], window: Span) -> Stage:
