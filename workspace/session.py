@@ -1,5 +1,6 @@
 """Session: the one door to a video's memory, for the command line, the page and scripts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -11,7 +12,7 @@ from ..graph_flow.edit_operations import losses_of, parse_edit
 from ..graph_flow.edits import Answer, Edit, Merge, Verify
 from ..graph_flow.nodes import Nodes, open_copy, silent
 from ..graph_flow.settings import Settings
-from ..memory.answering import Recollection, recall
+from ..memory.answering import Recollection, Seconds
 from ..memory.errors import InputError
 from ..memory.operations import Configure
 from ..memory.operations.identity import losses_in
@@ -24,6 +25,7 @@ from ..memory.state import Memory
 from ..storage.spending import spent_by
 from ..storage.store import SessionRow, Store
 from ..video.working_copy import WorkingCopy
+from .asking import ask
 from .conflicts import Seen, check_edit
 from .export import Export, export
 from .history import Step, step_at, steps, steps_undone_by, undoable_step
@@ -186,9 +188,23 @@ class Session(SegmentingMethods):
         own = (entry for entry in self.memory.entries if entry["revision"] == revision)
         return [loss for entry in own for loss in losses_in(entry)]
 
-    def ask(self, question: str) -> Recollection:
-        """Answer from the memory as it now stands, with the claims that say so."""
-        return recall(self._opened_memory(), question)
+    def ask(
+        self,
+        question: str,
+        options: Sequence[str] = (),
+        *,
+        between: Seconds | None = None,
+        use_model: bool = True,
+    ) -> Recollection:
+        """Answer from the memory as it now stands, with the claims that say so.
+
+        With `options` the answer is one of them. `between` are the seconds that it is about.
+        """
+
+        def asker() -> Asker | None:
+            return self.asker("global_audit") if use_model else None
+
+        return ask(self._opened_memory(), asker, question, options, between)
 
     def _opened_memory(self) -> Memory:
         if not (memory := self.memory).opened:

@@ -23,8 +23,10 @@ from .listing import VideoNames, matching, statuses
 from .loans import Asked
 from .one_queue import OneQueue, OpenQuestions
 from .refusals import Refusal
+from .search import Hits, search
 from .session import Session, StoreLike
 from .status import Status
+from .successors import successors_of
 
 if TYPE_CHECKING:
     from .worker import Worker
@@ -110,6 +112,13 @@ class Workspace:
     def names(self) -> dict[str, str]:
         """By session, its video's name, with as many folders as tell it from the others."""
         return self._names.by_session()
+
+    def ask(self, question: str) -> Hits:
+        """Search the memories of all sessions, but for those that a batch has superseded."""
+        names = self.names()
+        superseded = successors_of(self._store, list(names))
+        videos = {id: name for id, name in names.items() if not superseded.get(id)}
+        return search(videos, lambda id: self.session(id).memory, question, self._progress)
 
     def working_copy_path(self, id: str) -> Path:
         """It reads no memory, and closes no open session."""
