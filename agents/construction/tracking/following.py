@@ -15,7 +15,7 @@ from .joining import joined
 from .linking import linked
 from .pieces import Piece
 
-SURE = 0.95
+SURE = 0.98
 """A track with a lower score needs `LASTING` looks, and must lie clear of surer ones."""
 LASTING = 4
 BRIEF = 0.5

@@ -13,7 +13,7 @@ PLACE_NOISE = 0.1
 """In box sizes: how far a box may be off with no time gone by."""
 DRIFT, SPEEDY, UNSTEADY = 0.1, 0.3, 0.5
 """How much further it may be off each second: always, for its speed, and if that is not known."""
-BIAS, OTHER_COLOURS = 4.2, -9.5
+BIAS, OTHER_COLOURS = 5.0, -9.5
 WEIGHTS = {
     "miss": -1.0,
     "leeway": -0.7,

@@ -1,0 +1,1 @@
+"""How good the tracks are that the constructor builds from raw video."""
