@@ -6,7 +6,7 @@ from pathlib import Path as FilePath
 from typing import Self
 
 from ...agents.evidence.boxes.scene import Scene
-from ...agents.evidence.boxes.watching import TASK, motion_in, on_the_beat
+from ...agents.evidence.boxes.watching import TASK, motion_in
 from ...agents.evidence.boxes.witnesses import Sight, Witnesses
 from ...agents.evidence.tracks.paths import Path
 from ...backends.asker import Asker
@@ -18,6 +18,7 @@ from ...memory.footage import Footage
 from ...memory.ontology import Ontology
 from ...memory.scene import SceneGraph
 from ...video.ingest import ingest
+from ...video.looks import on_the_beat
 from ...video.working_copy import WorkingCopy
 from ..cases import Case
 

@@ -9,9 +9,8 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from ....memory import lexicon
-from ....memory.footage import Footage
 from ....memory.state import Memory
-from ....video.copy_writer import RATE
+from ....video.looks import looks_between, on_the_beat
 from ....video.reader import Pixels
 from ....video.working_copy import WorkingCopy
 from ...common.toolkit import Toolkit
@@ -60,6 +59,8 @@ def scene_of(memory: Memory, kit: Toolkit, start: int, end: int) -> Scene:
             paths, sampling = _paths(memory, start, end), memory.footage.sampling
             frames = _labelled(copy, paths) if sampling and sampling.step > 1 else kept.beats
             frames = frames[bisect_left(frames, start) : bisect_right(frames, end)]
+            if not memory.header.imported and detector_watches(memory, kit):
+                frames = looks_between(memory.footage, kit.method.look_rate(quick=True), start, end)
             new = Scene(paths, _witnesses(memory, kit, kept, frames), memory.footage)
             scene = succeeding(kept.scenes.values(), new)
             kept.scenes = dict([*kept.scenes.items(), (key, scene)][-3:])
@@ -98,15 +99,6 @@ def verdict_on(memory: Memory, kit: Toolkit, entity: str) -> Verdict | None:
     end = (extent[1] // minute + 1) * minute
     scene = scene_of(memory, kit, extent[0] // minute * minute, end)
     return next((along(scene, path) for path in scene.paths if path.id == entity), None)
-
-
-def on_the_beat(footage: Footage, frames: Sequence[int]) -> list[int]:
-    """The first of these in each fifth of a second."""
-    knots, seconds = np.array(footage.clock).T
-    times = np.interp(frames, knots, seconds)
-    # The clock is right to a millisecond.
-    _, firsts = np.unique(np.floor((times + 0.002) * RATE), return_index=True)
-    return [frames[at] for at in firsts]
 
 
 def _labelled(copy: WorkingCopy, paths: Sequence[Path]) -> list[int]:
