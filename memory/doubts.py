@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from .claims import SPOT_CHECK, Claim, Evidence, Source
 from .coverage import Sweep
+from .kinds.span import outdated_span
 from .operations import AddEvidence, Operation, ProposeClaim, ScheduleSweep, Withdraw
 from .sampling import Span
 from .state import Memory
@@ -68,7 +69,12 @@ def sweep_after(before: Memory, after: Memory, changed: Iterable[str]) -> list[O
     moved = {key: span for key in touched if (span := _frames_changed(before, after, key))}
     doubts = doubts_in(after)
     answered = [c for c in doubts if c.locked and not before.claims.get(c.id, c).locked]
-    stale = [doubt for doubt in doubts if not doubt.locked and _outdated(after, doubt, moved)]
+    stale = [
+        doubt
+        for doubt in doubts
+        if not doubt.locked
+        and (_outdated(after, doubt, moved) or outdated_span(after, doubt, claims))
+    ]
     operations: list[Operation] = []
     if stale:
         operations.append(Withdraw(claims=tuple(c.id for c in stale), reason="its track changed"))

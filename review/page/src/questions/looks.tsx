@@ -43,7 +43,7 @@ export function useLooks({ film, looks, question }: Asked): [Look, ComponentChil
       </span>
     </>
   );
-  return [looks[at] ?? { ...question, suggested: null }, buttons];
+  return [looks[at] ?? { ...question, suggested: null, entities: null }, buttons];
 }
 
 interface Props {

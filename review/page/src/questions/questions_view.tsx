@@ -11,6 +11,7 @@ import { ClaimQuestion } from "./claim_question";
 import { IdentityQuestion } from "./identity_question";
 import { type Asked, picturesOf, type Queue } from "./queue";
 import { Rest } from "./rest";
+import { SpanQuestion } from "./span_question";
 import { SpotCheckEnd, SpotCheckPanel, spotCheckProgress } from "./spot_check";
 
 const LONG_QUESTION = 70;
@@ -22,6 +23,7 @@ const KINDS: Record<string, FunctionComponent<QuestionProps>> = {
   identity: IdentityQuestion,
   box: BoxQuestion,
   missing: MissingQuestion,
+  span: SpanQuestion,
 };
 
 export function QuestionsView({ queue }: { queue: Queue }) {
