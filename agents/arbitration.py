@@ -1,6 +1,7 @@
 """Arbitration: fuse the evidence, then accept, reject, rewrite, ask again or ask a person."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from ..memory.claims import Claim
 from ..memory.dependencies import closure, dependency_graph
@@ -11,6 +12,7 @@ from ..memory.sightings import sightings
 from ..memory.state import Memory
 from .common.batch import current_batch
 from .common.toolkit import Toolkit
+from .evidence.given_tracks import may_overrule, worth_of_asking
 from .evidence.registry import check_of, dossier_of
 from .fusion.belief import Fused, fuse
 from .method import Method
@@ -26,9 +28,10 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
     method = kit.method
     if kit.asker is None:
         method = method.model_copy(update={"rounds": 1, "escalate_at": 0.0})
+        kit = replace(kit, method=method)
     batch = sorted(current_batch(memory, method), key=lambda claim: kind_of(claim).depth)
     graph = dependency_graph(memory, around=[claim.id for claim in batch])
-    rulings = {claim.id: _rule(memory, claim, len(graph.succ[claim.id]), method) for claim in batch}
+    rulings = {claim.id: _rule(memory, claim, len(graph.succ[claim.id]), kit) for claim in batch}
     if kit.cascade:
         rulings |= {
             claim.id: Schedule(
@@ -94,22 +97,24 @@ def _changes(claim: Claim, ruling: Ruling | None) -> bool:
     return isinstance(ruling, Rewrite) or isinstance(ruling, Reject) != (claim.status == "rejected")
 
 
-def _rule(memory: Memory, claim: Claim, impact: int, method: Method) -> Ruling:
-    dossier = dossier_of(memory, claim, impact)
+def _rule(memory: Memory, claim: Claim, impact: int, kit: Toolkit) -> Ruling:
+    dossier, method = dossier_of(memory, claim, impact), kit.method
     if not dossier.evidence:
         return Schedule(claims=(claim.id,), round=0, reason=UNSEEN)
     fused = fuse(dossier, method)
     reason = "; ".join(f"{item.role}: {item.reason}" for item in dossier.evidence)[:2000]
-    if not claim.repairs and (decision := _decide(memory, claim, fused, method, reason)):
+    decision = None if claim.repairs else _decide(memory, claim, fused, method, reason)
+    if decision and (isinstance(decision, Accept) or may_overrule(memory, kit, claim)):
         return decision
     if claim.due < method.rounds and fused.swayable:
         return Schedule(claims=(claim.id,), round=claim.due + 1, reason="disputed")
-    if fused.utility < method.escalate_at:
+    worth = worth_of_asking(memory, kit, claim, fused)
+    if worth is None or worth < method.escalate_at:
         return Schedule(claims=(claim.id,), round=0, reason="undecided, and not worth a question")
     return Escalate(
         claim=claim.id,
         belief=round(fused.belief, 4),
-        priority=round(fused.utility, 4),
+        priority=round(worth, 4),
         candidates=_candidates(memory, claim, fused),
         shown_on=_frame_to_show(memory, claim),
         reason=reason,
