@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from .app import JsonOption, StoreOption, app
+from .eval_building import evaluate_building
 from .eval_following import evaluate_following
 from .eval_relations import evaluate_relations
 from .settings_options import SettingsFlags, with_settings
@@ -49,7 +50,7 @@ def evaluate(
         ),
     ] = None,
     compare: Annotated[
-        bool, typer.Option(help="Also run the paper preset and its ablations.")
+        bool, typer.Option(help="Also run what it is compared with, such as the paper preset.")
     ] = True,
     tracks: Annotated[
         bool, typer.Option("--tracks", help="Measure the checks of ids and boxes along tracks.")
@@ -57,6 +58,9 @@ def evaluate(
     hold_out: Annotated[
         bool,
         typer.Option("--hold-out", help="With --tracks: fit the check of ids without each video."),
+    ] = False,
+    build: Annotated[
+        bool, typer.Option("--build", help="Measure the tracks that are built from raw video.")
     ] = False,
     follow: Annotated[
         bool, typer.Option("--follow", help="Measure how well an object's first box is followed.")
@@ -80,6 +84,11 @@ def evaluate(
     from ..evals.report import metric_names
     from ..workspace import Workspace
 
+    if build:
+        if relations is not None or follow or tracks or hold_out or start or ask is not None:
+            raise typer.BadParameter("--build goes with no other kind of evaluation")
+        evaluate_building(folders, output, flags, store, as_json, compare=compare, limit=limit)
+        return
     if relations is not None:
         if follow or tracks or hold_out or start or ask is not None:
             raise typer.BadParameter("--relations goes with no other kind of evaluation")
