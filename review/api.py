@@ -103,7 +103,19 @@ def claim(memory: TheMemory, id: str) -> Card:
 
 @router.get("/{session}/ask")
 def ask(session: TheSession, question: str) -> Recollection:
-    return session.ask(question)
+    """From the memory alone."""
+    return session.ask(question, use_model=False)
+
+
+class Inquiry(Record):
+    question: str
+    options: tuple[str, ...] = ()
+
+
+@router.post("/{session}/ask")
+def ask_with_model(session: TheSession, asked: Inquiry) -> Recollection:
+    """The session's model may take part, which can cost money."""
+    return session.ask(asked.question, asked.options)
 
 
 @router.get("/{session}/scene")
