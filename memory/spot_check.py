@@ -48,11 +48,6 @@ def draw_sample(memory: Memory, size: int) -> list[Escalate]:
     ]
 
 
-def spot_checks(memory: Memory) -> list[SpotCheckResult]:
-    """Each by itself, the oldest first."""
-    return [_result(memory, [sample]) for sample in _samples(memory)]
-
-
 def spot_check(memory: Memory) -> SpotCheckResult | None:
     """All of them together: a further one draws from what the earlier ones left."""
     result = _result(memory, _samples(memory))
