@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from ..agents.learning.learnt import Learnt
 from ..memory.errors import InputError
+from ..memory.naming import NAMING_PRIORITY
 from ..memory.questions import queue
 from ..storage.store import Store
 from . import loans
@@ -14,10 +17,12 @@ from .listing import Opener, current_summaries
 from .loans import Asked
 from .successors import SUPERSEDED
 from .summaries import outdated, ranked
+from .teaching.teaching import Teaching
 
 MOST_LENT = 12
 CANDIDATES = 30
 """How far down the queue to look for questions about objects that nobody else is asked about."""
+LOOKED_UP = 100
 
 
 class OpenQuestions(NamedTuple):
@@ -37,6 +42,7 @@ class OneQueue:
     """The one session to take questions from, if not all."""
     wanted: Asked | None
     skipped: Sequence[Asked]
+    teaching: Teaching | None = None
 
     def look(self, limit: int, withheld: Collection[Asked] = ()) -> OpenQuestions:
         found = self._of_one(self.only) if self.only else self._of_all(limit, withheld)
@@ -64,8 +70,33 @@ class OneQueue:
             if fresh < limit and len(leading) < summaries[id].questions:
                 leading = ranked(self.opener(id).memory)
             priorities |= {Asked(id, claim): priority for claim, priority in leading}
+        if limit and rows and (learnt := self._learnt):
+            priorities = self._ranked_anew(learnt, priorities, limit + len(passed))
         best = sorted(priorities, key=priorities.__getitem__, reverse=True)
         return OpenQuestions(sum(count for _, count in rows), len(rows), best)
+
+    @cached_property
+    def _learnt(self) -> Learnt | None:
+        learnt = self.teaching and self.teaching.at_hand()
+        return learnt if learnt and learnt.informs else None
+
+    def _ranked_anew(
+        self, learnt: Learnt, stored: dict[Asked, float], count: int
+    ) -> dict[Asked, float]:
+        """The best by what has been learnt, and those of which learning has no opinion."""
+        found: dict[Asked, float] = {}
+        places = learnt.most_useful()
+        while len(found) < count and (some := list(islice(places, max(count, LOOKED_UP)))):
+            priorities = {Asked(*learnt.claims[at][:2]): learnt.priority(at) for at in some}
+            still_open = self.teaching.still_open(list(priorities))
+            found |= {asked: worth for asked, worth in priorities.items() if asked in still_open}
+        for asked, priority in stored.items():
+            at = learnt.places.get(asked)
+            if at is None or priority >= NAMING_PRIORITY or not learnt.is_ranked(at):
+                found[asked] = priority
+            else:
+                found[asked] = learnt.priority(at)
+        return found
 
     def _of_one(self, id: str) -> OpenQuestions:
         """What the agents are checking again comes late, since they may yet settle it."""
@@ -78,6 +109,9 @@ class OneQueue:
         if self.store.database.read_only:
             return self.look(limit)
         limit = min(limit, MOST_LENT)
+        if not self.only and (learnt := self._learnt):
+            in_hand = {*loans.current(self.store), *self.skipped, *filter(None, [self.wanted])}
+            self.teaching.prepare(learnt, limit, in_hand)
         while True:  # Until no other reviewer has been quicker.
             lent = loans.current(self.store)
             own = {asked: loan for asked, loan in lent.items() if loan.reviewer == reviewer}

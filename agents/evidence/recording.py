@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...memory.claims import Claim, Evidence, Source, Verdict
+from ...memory.claims import Claim, Evidence, Source, Taught, Verdict
 
 DECISIVE = 0.2
 """How far from an even chance an answer must be to count as a verdict."""
@@ -15,7 +15,7 @@ def evidence(
     reason: str,
     alternatives: Mapping[str, float] | None = None,
     frames: tuple[int, ...] = (),
-    source: Source = "model",
+    source: Source | Taught = "model",
     model: str | None = None,
     valid: bool = True,
 ) -> Evidence:

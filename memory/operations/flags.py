@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..claims import Evidence
+from ..claims import TAUGHT, Evidence
 from ..draft import Draft
 from ..errors import InputError
 from ..scene import Entity
@@ -17,6 +17,8 @@ class AddEvidence(BaseOperation):
         claim, role = draft.claims.named(self.evidence.claim), self.evidence.role
         row = self.evidence.to_json()
         earlier = draft.stored["evidence"].get(claim.id, {}).get(role, [])
+        if self.evidence.source in TAUGHT:  # The store's latest word replaces its earlier one.
+            earlier = [item for item in earlier if item["source"] not in TAUGHT]
         if row not in earlier:
             draft.update("evidence", claim.id, **{role: [*earlier, row]})
         draft.note(

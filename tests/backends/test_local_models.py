@@ -31,7 +31,8 @@ def test_a_real_clip_goes_through_the_real_models(tmp_path):
     with open_source(bikes) as source:
         cyclist = [f.upright(*f.size) for f in source.frames() if 100 <= f.number <= 120]
     settings = Settings(
-        method={"keyframes": 1, "entities_per_keyframe": 3, "temporal_probes": 1, "rounds": 1}
+        embedder="none",
+        method={"keyframes": 1, "entities_per_keyframe": 3, "temporal_probes": 1, "rounds": 1},
     )
     session = Session.create(write_video(tmp_path / "cyclist.mp4", cyclist), settings=settings)
     assert session.run().state in ("waiting", "done")
