@@ -31,6 +31,7 @@ for commands in (
     "merge",
     "report",
     "classes",
+    "teach",
     "review",
     "export",
     "eval",

@@ -29,6 +29,8 @@ from .listing import statuses
 from .session import Session
 from .status import Status
 from .successors import supersede
+from .teaching.follow_up import pass_on_to_all
+from .teaching.teaching import Teaching
 
 POLL_SECONDS = 1.0
 
@@ -228,6 +230,8 @@ class Batch:
                 if error and failures.too_many:
                     self.stopped = f"several videos in a row failed: {explain(error)}"
                     return
+        if to_do:
+            pass_on_to_all(Teaching(self._store, self._session, self._progress, self._models))
 
     def enqueue(self) -> None:
         """For workers, which need a PostgreSQL store."""

@@ -30,11 +30,12 @@ from .conflicts import Seen, check_edit
 from .export import Export, export
 from .history import Step, step_at, steps, steps_undone_by, undoable_step
 from .quotes import Quotes
-from .runner import Runner
+from .runner import Runner, WritesFor
 from .segmenting.methods import SegmentingMethods
 from .status import Status, status_of
 from .successors import successors_of
 from .summaries import Summary
+from .teaching.follow_up import FollowUp
 
 StoreLike = Store | str | Path | None
 
@@ -54,6 +55,7 @@ class Session(SegmentingMethods):
         self.id = (self.store.find(id) if isinstance(id, str) else id).id
         self._nodes = Nodes(self.store, progress, models)
         self._runner = Runner(self.id, self._nodes)
+        self._follow_up = FollowUp(progress, models)
 
     @classmethod
     def create(
@@ -104,7 +106,17 @@ class Session(SegmentingMethods):
     def work(self) -> Status:
         """Let the agents do what is due, and no more."""
         self._runner.work()
+        self._follow_up(self)
         return self.status()
+
+    def hear(self, writes_for: WritesFor) -> bool:
+        """Take in what the store has learnt. Gives whether anything changed."""
+        with self.store.lock(self.id, "write"):
+            if writes := writes_for(*self.latest()):
+                self._runner.write(writes)
+        if writes and self.summary().unfinished:
+            self._runner.work()
+        return bool(writes)
 
     @property
     def memory(self) -> Memory:

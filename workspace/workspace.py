@@ -27,6 +27,7 @@ from .search import Hits, search
 from .session import Session, StoreLike
 from .status import Status
 from .successors import successors_of
+from .teaching.teaching import Teaching
 
 if TYPE_CHECKING:
     from .worker import Worker
@@ -54,6 +55,8 @@ class Workspace:
         self.background = Background(self.session, self.statuses)
         self._kept_open = lru_cache(OPEN_SESSIONS)(self._open)
         self._names = VideoNames(self._store)
+        self.teaching = Teaching(self._store, self.session, progress, models)
+        self.teach = self.teaching.teach
         self.dataset = DataSet(self._store, self.session, self.names, self.background, progress)
 
     def create(
@@ -140,7 +143,7 @@ class Workspace:
         """
         only = session and self._store.find(session).id
         wanted, passed = Asked(*first) if first else None, [Asked(*asked) for asked in skipped]
-        queue = OneQueue(self._store, self.session, only, wanted, passed)
+        queue = OneQueue(self._store, self.session, only, wanted, passed, self.teaching)
         return queue.lend(reviewer, limit) if reviewer else queue.look(limit)
 
     def give_back(self, reviewer: str) -> None:
