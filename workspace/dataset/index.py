@@ -22,7 +22,7 @@ from ..successors import SUPERSEDED
 from ..summaries import SESSIONS_HEAD
 from .rows import ClaimRow, SessionRow, claim_rows, session_row, touched_by
 
-EDITION = "1:"
+EDITION = "2:"
 """Begins the stored head. Raise it when rows come to mean something else, to remake them all."""
 FOUND = "state IN ('corrected', 'rejected')"
 TOTALS = f"""SELECT count(*), count(CASE WHEN state = 'open' THEN 1 END),

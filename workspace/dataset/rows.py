@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ...agents.learning.lesson import lesson_text
+from ...agents.method import Method
+from ...graph_flow.settings import Settings
 from ...memory.claims import Claim
 from ...memory.doubts import answer_to
 from ...memory.operations.classes import NAMED_BY_CLASS, classes_of
@@ -123,7 +126,10 @@ def claim_rows(memory: Memory, keys: Iterable[str]) -> list[ClaimRow]:
         for table, key, before, after in entry["changes"]:
             if table == "claims" and after and key in stories:
                 _follow(stories[key], entry, before, after)
-    return [_row(memory, memory.claims[key], story) for key, story in stories.items()]
+    if not stories:
+        return []
+    method = Settings.checked(memory.header.settings).method
+    return [_row(memory, memory.claims[key], story, method) for key, story in stories.items()]
 
 
 def _follow(story: _Story, entry: Entry, before: Json | None, after: Json) -> None:
@@ -137,7 +143,7 @@ def _follow(story: _Story, entry: Entry, before: Json | None, after: Json) -> No
         story.overruled |= by_person and before is not None and "value" in after
 
 
-def _row(memory: Memory, claim: Claim, story: _Story) -> ClaimRow:
+def _row(memory: Memory, claim: Claim, story: _Story, method: Method) -> ClaimRow:
     given = story.given if claim.rewrites else claim.value
     state, subjects = _state(memory, claim, given, story), memory.subjects_of(claim)
     in_doubt = not claim.locked and state not in ("rejected", "retired")
@@ -166,6 +172,7 @@ def _row(memory: Memory, claim: Claim, story: _Story) -> ClaimRow:
         entity=subjects[0] if subjects else "",
         says=statement(memory, claim),
         revision=memory.revision,
+        lesson=lesson_text(memory, claim, method),
     )
 
 
