@@ -178,9 +178,11 @@ def edit(
     """Store an edit. The answer comes at once; re-verification runs behind."""
     undone = _undone_by(session, sent.edit)
     supervisor = sent.supervisor or default_name(request)
+    tracks = session.memory.stored["entities"]
     revision = session.record(sent.edit, supervisor=supervisor, seen=sent.seen)
     memory, step = session.memory, session.step(revision)
-    if memory.unfinished:
+    # A changed track is embedded anew, even if all that is said of it is locked.
+    if memory.unfinished or memory.stored["entities"] is not tracks:
         workspace.background.resume(session)
     main = memory.claims.get(step.claim or "")
     return Receipt(
