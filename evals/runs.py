@@ -99,6 +99,8 @@ class Bench:
 
     def session(self, case: Case, graph: SceneGraph | None, settings: Settings) -> Session:
         """Run until it is done or needs a person. An earlier one for the same input is taken."""
+        # The same pictures come again with other errors, and must not learn from each other.
+        settings = settings.model_copy(update={"embedder": "none"})
         content = graph_file.write(graph) if graph else b""
         stat = case.media.stat()
         key = digest(
