@@ -11,12 +11,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from .pair import Pair
-from .stage import GLANCE, Floats, Mask, runs
+from .stage import GLANCE, Floats, Mask, Thing, runs
 
 LARGEST_UNKNOWN = 0.6
 """A thing that the lexicon does not know can be carried if it is this much of a person's size."""
 KNEES, SHOULDERS = 0.75, 0.2
-FLYING, SWINGING, BOUNCING, WALKING = 0.8, 0.35, 0.5, 0.25
+FLYING, SWINGING, BOUNCING, WALKING = 0.8, 0.35, 0.3, 0.25
 LIFT = 0.3
 MOMENT = 0.3
 """Seconds on either side of the instant at which a thing changes hands."""
@@ -91,7 +91,7 @@ def _rivals(pair: Pair) -> Iterator[Pair]:
                 yield Pair(other, pair.object)
 
 
-@lru_cache(8)
+@lru_cache(256)
 def held(pair: Pair, grip: Grip = USUAL) -> Mask:
     """Of two people who overlap a thing, it is the one who has it more squarely."""
     if not _can_be_carried(pair) or not (in_hand := _in_hand(pair, grip)).any():
@@ -103,6 +103,14 @@ def held(pair: Pair, grip: Grip = USUAL) -> Mask:
         if (theirs := _in_hand(rival, grip) & holds).any():
             holds &= ~(theirs & (_off_centre(rival) < _off_centre(pair)))
     return pair.stage.steady(holds, GLANCE, across=0.6)
+
+
+def in_anyones_hands(thing: Thing) -> Mask:
+    holds = np.zeros_like(thing.present)
+    for holder in thing.stage.things.values() if thing.is_a("portable") else ():
+        if holder.is_a("holder"):
+            holds |= held(Pair(holder, thing))
+    return holds
 
 
 def in_the_hands(pair: Pair) -> Mask:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .handling import WALKING, held
+from .handling import WALKING, in_anyones_hands
 from .pair import Pair
 from .stage import Floats, Mask, runs
 from .support import supported
@@ -17,8 +17,9 @@ IN_REACH = 1.0
 
 
 def _engaged(pair: Pair) -> Mask:
-    """One holds or bears the other, which says more than where they are."""
-    return held(pair) | held(pair.reversed) | supported(pair) | supported(pair.reversed)
+    """One bears the other, or either is in someone's hands. That says more than where they are."""
+    in_hands = in_anyones_hands(pair.subject) | in_anyones_hands(pair.object)
+    return in_hands | supported(pair) | supported(pair.reversed)
 
 
 def _nearer_by(pair: Pair) -> Floats:

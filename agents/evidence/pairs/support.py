@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .handling import MOMENT, WALKING, held
+from .handling import MOMENT, WALKING, in_anyones_hands
 from .pair import Pair
 from .stage import Mask, runs
 
@@ -21,10 +21,8 @@ def _placed_on(pair: Pair) -> Mask:
     depth = (upper.bottom - lower.top) / lower.height
     over = pair.both & (pair.abreast >= 0.6) & (upper.top < lower.top + lower.height / 2)
     if upper.is_a("portable") and lower.is_a("table", "seat"):
-        in_hand = pair.never.copy()
-        for other in pair.stage.things.values():
-            in_hand |= held(Pair(other, upper))
-        return over & (depth > 0) & (depth < 0.6) & (upper.size < lower.size) & ~in_hand
+        on_top = over & (depth > 0) & (depth < 0.6) & (upper.size < lower.size)
+        return on_top & ~in_anyones_hands(upper)
     if not upper.is_a("person", "animal"):
         return pair.never
     if lower.is_a("ground"):
