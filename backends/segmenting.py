@@ -1,5 +1,6 @@
 """What may be asked of a segmenter: the mask of what is pointed at, and where that goes next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,6 +9,8 @@ from ..memory.masks import Mask
 from ..video.reader import Pixels
 
 Point = tuple[float, float]
+Examples = Sequence[tuple[Pixels, Mask]]
+"""Pictures of one object, each with its mask."""
 
 
 @dataclass(frozen=True)
@@ -36,4 +39,5 @@ class Segmenter(Protocol):
     def outline(self, picture: Pixels, pointing: Pointing) -> Mask | None:
         """None if it finds nothing there."""
 
-    def follower(self, picture: Pixels, mask: Mask) -> Follower: ...
+    def follower(self, examples: Examples) -> Follower:
+        """It sets out from the last of them."""

@@ -73,7 +73,7 @@ class Jobs:
 
         try:
             made = work(stop, progress)
-            if session.memory.unfinished:
+            if made.revision:
                 self._workspace.background.resume(session)
             endings = made.endings if isinstance(made, Followed) else ()
             lost_at = tuple(ending.frame for ending in endings if ending.why == "lost")

@@ -13,14 +13,17 @@ from ...memory.geometry import iou
 from ...memory.masks import Bitmap, Mask
 from ...video.reader import Pixels
 from ..cache import DiskCache, digest, picture_digest
-from ..segmenting import Pointing
+from ..segmenting import Examples, Pointing
 from .runtime import with_model
 
 DEFAULT_SEGMENTER = "facebook/sam2.1-hiera-tiny"
 DEFAULT_SIZE = 512
 """It was trained at 1024, where its encoder takes five times as long."""
 MEMORIES = 3
-"""The first picture and the two latest. It was trained with seven, which take twice as long."""
+"""The examples count as one, and the two latest pictures follow.
+
+It was trained with seven, which cost more than twice the attention.
+"""
 SPECK = 0.05
 """A piece of less than this share of the largest is noise, and would only swell the box."""
 NEARLY_AS_GOOD = 0.3
@@ -58,8 +61,8 @@ class LocalSegmenter:
         ]
         return _best(masks, pointing) if masks else None
 
-    def follower(self, picture: Pixels, mask: Mask) -> "_Follower":
-        return _Follower(self, picture, mask)
+    def follower(self, examples: Examples) -> "_Follower":
+        return _Follower(self, examples)
 
     def features(self, picture: Pixels, model: Any, processor: Any) -> list[Any]:
         """The encoder's three maps, the finest first, each as pixels by 1 by channels."""
@@ -120,15 +123,15 @@ class LocalSegmenter:
 
 
 class _Follower:
-    def __init__(self, segmenter: LocalSegmenter, picture: Pixels, mask: Mask) -> None:
+    def __init__(self, segmenter: LocalSegmenter, examples: Examples) -> None:
         self._segmenter, self._step = segmenter, 0
-        segmenter.with_model(partial(self._begin, picture, mask))
+        segmenter.with_model(partial(self._begin, examples))
 
     def find(self, picture: Pixels, remember: bool = True) -> Mask | None:
         logits = self._segmenter.with_model(partial(self._look, picture, remember))
         return _mask(logits, picture, Pointing())
 
-    def _begin(self, picture: Pixels, mask: Mask, model: Any, processor: Any) -> None:
+    def _begin(self, examples: Examples, model: Any, processor: Any) -> None:
         import torch
         from transformers import Sam2VideoInferenceSession
 
@@ -136,10 +139,11 @@ class _Follower:
         self._session = Sam2VideoInferenceSession(
             inference_device=model.device, inference_state_device=model.device, dtype=model.dtype
         )
-        pixels = torch.from_numpy(_shrunk(mask, model.image_size) > 0.5)[None, None]
-        self._session.add_mask_inputs(self._session.obj_id_to_idx(0), 0, pixels)
-        self._session.obj_with_new_inputs = [0]
-        self._look(picture, True, model, processor)
+        for picture, mask in examples:
+            pixels = torch.from_numpy(_shrunk(mask, model.image_size) > 0.5)[None, None]
+            self._session.add_mask_inputs(self._session.obj_id_to_idx(0), self._step, pixels)
+            self._session.obj_with_new_inputs = [0]
+            self._look(picture, True, model, processor)
 
     def _look(self, picture: Pixels, remember: bool, model: Any, processor: Any) -> Logits:
         import torch

@@ -16,7 +16,7 @@ def test_it_outlines_and_follows_a_block_and_encodes_a_picture_once(tmp_path, mo
     segmenter = LocalSegmenter(DEFAULT_SEGMENTER, 256, DiskCache(tmp_path / "encodings.sqlite"))
     first, later = draw(street(0)), draw(street(8))
     mask = segmenter.outline(first, Pointing(street(0)["person"]))
-    found = segmenter.follower(first, mask).find(later)
+    found = segmenter.follower([(first, mask)] * 2).find(later)
     assert iou(found.bounds, street(8)["person"]) > 0.8
 
     segmenter.with_model(

@@ -39,8 +39,9 @@ class ScriptedSegmenter:
             colours |= {c for c, fit in fits.items() if 0 < fit == max(fits.values())}
         return self.look(picture, colours - under(pointing.outside))
 
-    def follower(self, picture, mask):
-        return Follower(self, colours_of(picture, mask))
+    def follower(self, examples):
+        self.examples = [mask.bounds for _, mask in examples]
+        return Follower(self, colours_of(*examples[-1]))
 
 
 def colours_of(picture, mask):

@@ -1,10 +1,12 @@
 """From one box or click to the edit that gives an object its track."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
-from ...backends.segmenting import Pointing
+from ...backends.segmenting import Examples, Pointing
 from ...graph_flow.edit_operations import operations_for
 from ...memory.boxes import StoredTrack
 from ...memory.errors import ConflictError, InputError
@@ -27,6 +29,7 @@ ENDINGS: dict[Why, str] = {
     "lost": "it lost the object beyond frame {}",
     "person": "it ends at frame {}, next to a box that a person set",
     "agrees": "beyond frame {} the track was right already",
+    "strayed": "beyond frame {} it went over to another object, so the track was left as it was",
     "stopped": "it was stopped at frame {}",
     "edited": "beyond frame {} the track was edited meanwhile",
 }
@@ -125,11 +128,25 @@ class Following:
         shot = footage.segment_of(start.frame).shot
         for segment in (s for s in footage.segments if s.shot != shot):
             leg.end_before(segment.start if direction > 0 else segment.end, "cut")
-        if self._track:
-            for frame, box in boxes_set_by_people(self._job.memory):
-                if self._track.box_at(frame) == box:
-                    leg.end_before(frame, "person")
+        for seen in self._set_by_people:
+            leg.end_before(seen.frame, "person")
         return leg
+
+    @cached_property
+    def _set_by_people(self) -> list[FrameBox]:
+        track = self._track
+        placed = sorted(boxes_set_by_people(self._job.memory)) if track else []
+        return [FrameBox(frame=f, box=box) for f, box in placed if track and track.box_at(f) == box]
+
+    def _examples(self, start: FrameBox) -> Examples:
+        """The nearest box that a person set comes first, and says which object is meant."""
+        others = [seen for seen in self._set_by_people if seen.frame != start.frame]
+        copy, examples = self._job.copy, []
+        if others and not copy.why_not_exact():
+            nearest = min(others, key=lambda seen: abs(seen.frame - start.frame))
+            with suppress(InputError):  # The segmenter sees nothing in that box.
+                examples.append((copy.exact_frame(nearest.frame), self._mask_of(nearest)))
+        return [*examples, (copy.exact_frame(start.frame), self._mask_of(start))]
 
     def run(self) -> None:
         job, done = self._job, 0
@@ -140,8 +157,7 @@ class Following:
             reached, length = leg.start.frame, abs(leg.last - leg.start.frame)
             job.progress(task, done, total)
             if length and not job.stop.is_set():
-                picture = job.copy.exact_frame(reached)
-                follower = job.segmenter.follower(picture, self._mask_of(leg.start))
+                follower = job.segmenter.follower(self._examples(leg.start))
                 for reached in walk(leg, follower, job.copy, self._given):
                     job.progress(task, done + abs(reached - leg.start.frame), total)
                     if job.stop.is_set():

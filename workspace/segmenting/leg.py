@@ -13,14 +13,16 @@ from ...memory.scene import FrameBox
 from ...video.working_copy import WorkingCopy
 
 LOOKS_A_SECOND = 6
-PATIENCE = 1.0
-"""Seconds for which it waits for a hidden object, or agrees with the track before it leaves it."""
-AGREES = 0.8
+SECONDS_HIDDEN = 1.0
+SECONDS_AGREEING, AGREES = 0.5, 0.7
+"""After so long at such an IoU with the track's own boxes, those are taken to be right."""
+ELSEWHERE = 0.2
+"""Below this IoU with a person's box on the next frame, it has followed something else."""
 STEADY = 0.5
 """Between two boxes that overlap less, a straight line is not trusted unseen."""
 ON_THE_LINE = 0.7
 
-Why = Literal["limit", "cut", "lost", "person", "agrees", "stopped", "edited"]
+Why = Literal["limit", "cut", "lost", "person", "agrees", "strayed", "stopped", "edited"]
 
 
 @dataclass
@@ -83,8 +85,8 @@ def walk(
             look_between(one, middle)
             look_between(middle, other)
 
-    def has_lasted(since: int, frame: int) -> bool:
-        return abs(footage.time_of(frame) - footage.time_of(since)) >= PATIENCE
+    def seconds(since: int, frame: int) -> float:
+        return abs(footage.time_of(frame) - footage.time_of(since))
 
     previous = last_seen = leg.start.frame
     agreeing_since = None
@@ -97,14 +99,26 @@ def walk(
             agreeing_since = None
         elif agreeing_since is None:
             agreeing_since = frame
-        elif has_lasted(agreeing_since, frame):
+        elif seconds(agreeing_since, frame) >= SECONDS_AGREEING:
             leg.end_before(agreeing_since, "agrees")
             return
-        if has_lasted(last_seen, frame):
+        if seconds(last_seen, frame) >= SECONDS_HIDDEN:
             break
         yield frame
     if last_seen != previous:
         leg.last, leg.why = previous, "lost"
+    elif leg.why == "person":
+        _end_where_it_strayed(leg, given)
+
+
+def _end_where_it_strayed(leg: Leg, given: Callable[[int], Box | None]) -> None:
+    """If it misses the person's box, it went astray: most likely where it met the old track."""
+    arrived, awaited = leg.seen.get(leg.last), given(leg.last + leg.direction)
+    if arrived and awaited and iou(arrived, awaited) < ELSEWHERE:
+        outwards = sorted(leg.boxes().items())[:: leg.direction]
+        overlaps = {frame: iou(box, old) for frame, box in outwards if (old := given(frame))}
+        if any(overlaps.values()):
+            leg.end_before(max(overlaps, key=overlaps.__getitem__), "strayed")
 
 
 def _between(boxes: Mapping[int, Box], one: int, other: int, frame: int) -> Box:

@@ -66,12 +66,13 @@ def test_it_sees_jumps_bears_a_short_absence_and_says_where_it_lost_the_object(
 
 def test_a_correction_carries_on_up_to_the_boxes_that_a_person_set(unwatched, segmenter):
     session = unwatched(drifted(range(FRAMES)))
-    session.apply(edits.SetBox(entity="person", frame=5, box=(1, 1, 30, 30)))
-    session.apply(edits.SetBoxes(entity="car", boxes=[{"frame": 40, "box": (2, 2, 30, 30)}]))
+    session.apply(edits.SetBox(entity="person", frame=5, box=street(5)["person"]))
+    session.apply(edits.SetBoxes(entity="car", boxes=[{"frame": 40, "box": street(40)["person"]}]))
     session.apply(edits.Swap(entity="car", other="person", frame=38))
     followed = session.follow("person", frame=20, box=street(20)["person"])
     assert whys(followed) == [("person", 6), ("person", 39)]
-    assert wrong_frames(session, "person") == [*range(6), *range(40, FRAMES)]
+    assert wrong_frames(session, "person") == [*range(5), *range(41, FRAMES)]
+    assert [box[0] for box in segmenter.examples] == [40, 70]
     assert whys(session.follow("person", frame=22, end=22)) == [("person", 21)]
 
 
@@ -80,6 +81,14 @@ def test_a_correction_ends_where_the_track_is_right_again(unwatched, segmenter):
     followed = session.follow("person", frame=6, box=street(6)["person"])
     assert whys(followed) == [("limit", 0), ("agrees", 11)]
     assert wrong_frames(session, "person") == []
+
+
+def test_a_correction_that_leads_to_another_object_leaves_the_track_beyond(unwatched, segmenter):
+    session = unwatched(street_graph())
+    session.apply(edits.SetBox(entity="person", frame=2, box=street(2)["person"]))
+    followed = session.follow("person", frame=20, box=street(20)["bicycle"], end=20)
+    assert whys(followed) == [("strayed", 20)]
+    assert wrong_frames(session, "person") == [20]
 
 
 def test_a_track_is_extended_from_its_ends(unwatched, segmenter):
