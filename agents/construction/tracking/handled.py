@@ -19,7 +19,8 @@ IN_PLACE, IN_HAND, IN_FLIGHT = 1.5, 4.0, 12.0
 """How far a thing may be from where it was last seen, in its own sizes."""
 FLIGHT = 1.0
 """Seconds for which a ball may be missed in the air."""
-RESIZED, ALIKE = 1.8, 0.5
+RESIZED, ALIKE = 2.2, 0.25
+"""A thin or tiny thing turns, and its box is mostly background. So little likeness is asked."""
 REACH = 0.15
 """Around a person's box, as a share of its size."""
 UNFIT = 1e6
