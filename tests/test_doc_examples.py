@@ -54,3 +54,9 @@ def test_the_graph_in_your_own_program(run_example, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda question: "yes")
     corrected = run_example("studio.md", "In your own program")["corrected"]
     assert len(corrected.entities) == 3 and all(claim.locked for claim in corrected.claims)
+
+
+def test_the_data_set(run_example):
+    names = run_example("data-sets.md", "From Python")
+    assert [(c.given, c.actual) for c in names["report"].confusions] == [("car", "truck")]
+    assert names["dataset"].report().confusions == ()

@@ -12,7 +12,9 @@ from tests.support import postgres
 from tests.support.data_sets import write_streets
 from tests.support.scripted import street_graph, write_json
 
-KEYS = {"sessions": "id", "summaries": "session", "checkpoints": "thread_id"}
+KEYS = {"sessions": "id", "checkpoints": "thread_id"} | dict.fromkeys(
+    ("summaries", "indexed_sessions", "indexed_claims", "embeddings"), "session"
+)
 
 
 def multiply(store, session, count):
@@ -26,11 +28,12 @@ def multiply(store, session, count):
         store.execute(
             f"""WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
             INSERT INTO {table} ({key}, {others})
-            SELECT i || '-copy', {others} FROM {table}, n WHERE {key} = ?""",
+            SELECT i || '-' || {key}, {others} FROM {table}, n WHERE {key} = ?""",
             count,
             session,
         )
-    store.execute("ANALYZE")
+    if store.shared:  # PostgreSQL does this by itself in time, and SQLite never.
+        store.execute("ANALYZE")
 
 
 def measure(store, video, graph, count):

@@ -37,8 +37,8 @@ def files_in(folder):
 def test_lists_read_no_memory_that_has_not_moved(either_store, cli, at, monkeypatch):
     sessions = [at("a.mp4"), at("b.mp4")]
     sessions[0].record({"op": "accept", "claim": "c1"})
-    latest, read = Runner._latest, []
-    monkeypatch.setattr(Runner, "_latest", lambda own: read.append(own._session) or latest(own))
+    latest, read = Runner.latest, []
+    monkeypatch.setattr(Runner, "latest", lambda own: read.append(own._session) or latest(own))
     for _ in range(2):
         listed = cli("sessions", "--json").json()
         assert Workspace().queue(3)[:2] == (17, 2)

@@ -10,6 +10,7 @@ from ...memory.lexicon import plain
 from ...memory.ontology import spelt_as_listed
 from ...memory.operations.classes import AddClass, RenameClass, classes_of
 from ...memory.record import Record
+from ...storage.embeddings import examples_in, rename_examples
 from .index import Index
 from .joint_edits import Done, Journal, Round
 from .selection import STANDING
@@ -107,7 +108,17 @@ class ClassChange:
         joint = self._last if self._repeats(summary) else None
         joint = joint or self._journal.begin("classes", summary, self._supervisor)
         everywhere = tuple(dict.fromkeys([*joint.sessions, *sessions]))
-        joint = self._journal.keep(joint, stage="begun", names=names, sessions=everywhere)
+        database = round.store.database
+        shown = [e.digest for e in examples_in(database) if e.label == names[0]] * (len(names) > 1)
+        joint = self._journal.keep(
+            joint,
+            stage="begun",
+            names=names,
+            sessions=everywhere,
+            examples=(*joint.examples, *shown),
+        )
+        if shown:
+            rename_examples(database, *names)
         edit = edit.model_copy(update={"reason": f"in all sessions {joint.mark}"})
         for id in round.through(sessions, "Changing the classes"):
             with round.part(id):

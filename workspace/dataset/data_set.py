@@ -12,11 +12,13 @@ from ...storage.store import Store
 from ..background import Background
 from ..listing import Opener
 from ..session import Session
+from ..teaching.teaching import Teaching
 from . import grid, spot_check
 from .classes import ClassChange, ClassUse, list_classes
 from .grid import PAGE, Group, Page
 from .index import Index, Names
 from .joint_edits import Done, JointEdit, Journal, Round, Sort, take_back
+from .ranking import Ranking
 from .report import Report, report_of
 from .report_file import report_file
 from .selection import FoundClaims, Sample, Selection, condition, fetch
@@ -41,10 +43,16 @@ class DataSet:
     """
 
     def __init__(
-        self, store: Store, opener: Opener, names: Names, background: Background, progress: Progress
+        self,
+        store: Store,
+        opener: Opener,
+        names: Names,
+        background: Background,
+        progress: Progress,
     ) -> None:
         self._store, self._opener, self._names = store, opener, names
         self._background, self._progress = background, progress
+        self._learnt = Teaching(store, opener, progress, None).at_hand
         self._index = Index(store, lambda id: opener(id).latest(), names, progress)
         self._journal = Journal(store)
 
@@ -90,20 +98,21 @@ class DataSet:
         SESSION/CLAIM: `without` are passed over, and `only` are the page, alike or not.
         """
         index, unread = self._index, self._index.catch_up(patience).unread
-        groups = grid.groups_in(index)
+        ranking = Ranking(index, None if unread else self._learnt(), without)
         if only is not None:
-            claims = grid.undecided(index, only)[:PAGE]
+            claims = ranking.informed(grid.undecided(index, only)[:PAGE])
         else:
-            wanted = [_checked(Group, group)] if group else []
-            in_turn = [*wanted, *(figures.group for figures in groups)]
-            pages = (grid.most_doubtful(index, next_one, without) for next_one in in_turn)
-            claims = next(filter(None, pages), [])
+            claims = (
+                ranking.page_of(_checked(Group, group)) if group else []
+            ) or ranking.best_page()
+        suggested = {claim.key: name for claim in claims if (name := ranking.suggestion(claim))}
         shown = grid.group_of(claims)
         return Page(
             group=shown,
             claims=tuple(claims),
+            suggested=suggested,
             offered=tuple(grid.to_offer(index, self._opener, shown, claims)) if shown else (),
-            groups=tuple(groups[: grid.MOST_GROUPS]),
+            groups=tuple(ranking.groups[: grid.MOST_GROUPS]),
             unread=unread,
         )
 
@@ -131,7 +140,7 @@ class DataSet:
 
     def _round(self, wait: bool) -> Round:
         then = Session.work if wait else self._background.resume
-        return Round(self._opener, self._names, self._progress, then)
+        return Round(self._store, self._opener, self._names, self._progress, then)
 
     def classes(self) -> list[ClassUse]:
         return list_classes(self._current())

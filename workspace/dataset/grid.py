@@ -16,8 +16,6 @@ from .selection import DOUBTFUL, FoundClaim, among, fetch
 
 PAGE = 24
 MOST_OFFERED, MOST_GROUPS = 9, 300
-ON_OFFER = f"kind IN ('label', 'attr', 'rel') AND {DOUBTFUL}"
-OF_A_GROUP = "kind = ? AND name = ? AND value = ?"
 
 
 class Group(Record):
@@ -37,41 +35,21 @@ class Group(Record):
 class GroupFigures(Record):
     group: Group
     claims: int
-    """That no person has decided."""
-    expected_errors: float
+    """That no person has decided, and that are not passed over."""
 
 
 class Page(Record):
     group: Group | None
     """None for a page of the spot check, whose claims have nothing in common."""
     claims: tuple[FoundClaim, ...]
+    suggested: dict[str, str]
+    """By SESSION/CLAIM, the class of those that are more likely than not to be of another."""
     offered: tuple[str, ...]
     """What the odd ones out most likely are."""
     groups: tuple[GroupFigures, ...]
-    """All that could be shown, the most errors expected first."""
+    """All that could be shown, those whose page promises the most errors first."""
     unread: int
     """Sessions that the index has yet to take in."""
-
-
-def groups_in(index: Index) -> list[GroupFigures]:
-    rows = index.select(
-        f"""SELECT kind, name, value, count(*), sum(risk) FROM indexed_claims WHERE {ON_OFFER}
-        GROUP BY kind, name, value ORDER BY sum(risk) DESC, kind, name, value"""
-    )
-    return [
-        GroupFigures(
-            group=Group(kind=kind, name=name, value=value),
-            claims=count,
-            expected_errors=round(risk, 1),
-        )
-        for kind, name, value, count, risk in rows
-    ]
-
-
-def most_doubtful(index: Index, group: Group, without: Sequence[str]) -> list[FoundClaim]:
-    clauses = f"{OF_A_GROUP} AND {DOUBTFUL} ORDER BY risk DESC, session, claim LIMIT ?"
-    found, passed = fetch(index, clauses, *group.key, PAGE + len(without)), set(without)
-    return [claim for claim in found if claim.key not in passed][:PAGE]
 
 
 def undecided(index: Index, keys: Sequence[str]) -> list[FoundClaim]:

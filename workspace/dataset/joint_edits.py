@@ -17,6 +17,7 @@ from ...memory.operations.history import undoable_revision
 from ...memory.past import standing_entries
 from ...memory.record import Record
 from ...memory.state import Memory
+from ...storage.embeddings import examples_in, replace_examples
 from ...storage.store import Store, now
 from ..conflicts import Seen
 from ..listing import Opener
@@ -39,6 +40,8 @@ class JointEdit(Record):
     """As SESSION/CLAIM."""
     names: tuple[str, ...] = ()
     """The classes that it is about."""
+    examples: tuple[str, ...] = ()
+    """The digests of the example pictures that went from the first of those to the second."""
     population: int = 0
     """How many claims a spot check was drawn from."""
 
@@ -114,9 +117,15 @@ class Round:
     """One pass over a joint edit's sessions, in which a refusal stops only its own part."""
 
     def __init__(
-        self, opener: Opener, names: Names, progress: Progress, then: Callable[[Session], object]
+        self,
+        store: Store,
+        opener: Opener,
+        names: Names,
+        progress: Progress,
+        then: Callable[[Session], object],
     ) -> None:
         self.open, self._names, self._progress, self._then = opener, names, progress, then
+        self.store = store
         self.left: list[Left] = []
         self._edited: dict[str, Session] = {}
 
@@ -169,6 +178,15 @@ def take_back(journal: Journal, edit: JointEdit, round: Round, supervisor: str |
                 session.record(back, supervisor=supervisor, seen=Seen(revision=memory.revision))
                 made += 1
         round.edited(session)
+    if edit.examples:
+        _give_back_examples(round.store, edit)
     # Half a change of class is to be finished, while a page must not bar the way to the one before.
     stuck = edit.sort == "classes" and round.left
     return round.finish(journal.keep(edit, stage="undoing" if stuck else "undone"), made)
+
+
+def _give_back_examples(store: Store, edit: JointEdit) -> None:
+    old, new = edit.names
+    own = [example for example in examples_in(store.database) if example.label == new]
+    parted = [e._replace(label=old) if e.digest in edit.examples else e for e in own]
+    replace_examples(store.database, [new], parted)

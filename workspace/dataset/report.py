@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...memory.record import Record
+from ...storage.spending import SUMS
 from ...storage.store import Store, now
 from .. import refusals
 from ..successors import SUPERSEDED
@@ -85,9 +86,9 @@ class Report(Record):
     unchecked: tuple[Unchecked, ...]
     unread: int
     """Sessions that the index has yet to take in. Ask again."""
-    dollars: float | None
-    """What hosted models cost, if any was called."""
-    unpriced_calls: int
+    cost: float | None
+    """In US dollars, if a hosted model was asked. Superseded sessions count here."""
+    unpriced_requests: int
 
 
 Counted = tuple[str, State, int, float]
@@ -117,7 +118,7 @@ def report_of(
     nothing = Tally(name="all", claims=0, states={}, expected_errors=0)
     (total,) = _tallies(("all", *cell[3:]) for cell in cells) or (nothing,)
     ((count,),) = index.select("SELECT count(*) FROM indexed_sessions")
-    ((dollars, unpriced),) = store.execute("SELECT sum(dollars), sum(unpriced) FROM spending")
+    ((dollars, requests, unpriced),) = store.execute(f"SELECT {SUMS} FROM spending")
     return Report(
         made=now(),
         videos=count,
@@ -131,8 +132,8 @@ def report_of(
         spot_check=check,
         unchecked=tuple(gap for gap in _unchecked(store, index, total, behind) if gap.count),
         unread=behind.unread,
-        dollars=dollars,
-        unpriced_calls=unpriced or 0,
+        cost=max(dollars, 0) if requests else None,
+        unpriced_requests=unpriced,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...graph_flow.edit_operations import supervisor_name
 from ...memory.lexicon import spoken
+from ...memory.money import in_dollars
 from ...memory.record import Record
 from .report import Report, Tally
 from .selection import Selection
@@ -99,10 +100,11 @@ def _figures(report: Report) -> Iterator[Figure]:
     if check and check.upper_bound is not None:
         bound = Cell(text=f"≤ {check.upper_bound:.1%}", claims=Selection(sample="answered"))
         cells["wrong, by the spot check"] = bound
-    if report.dollars is not None:
-        unpriced = f", and {counted(report.unpriced_calls, 'call')} of unknown price"
-        spent = f"${report.dollars:,.{2 if report.dollars >= 0.1 else 4}f}"
-        cells["spent" + unpriced * bool(report.unpriced_calls)] = Cell(text=spent)
+    if report.cost is not None:
+        unpriced = f", and {counted(report.unpriced_requests, 'request')} of unknown price"
+        cells["spent" + unpriced * bool(report.unpriced_requests)] = Cell(
+            text=in_dollars(report.cost)
+        )
     return (Figure(name=name, **dict(cell)) for name, cell in cells.items())
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from impact_cycle import InputError, Session, Workspace
+from impact_cycle.storage.embeddings import Example, examples_in, replace_examples
 from tests.support.grid import label
 from tests.support.scripted import street_graph
 
@@ -115,3 +116,13 @@ def test_the_commands_name_a_session_that_must_wait(streets, street_video, cli):
     late.resume()
     assert cli("merge-class", "car", "truck", "--json").json()["made"] == 1
     assert json.loads(cli("undo-class", "--json").out)["made"] == 3
+
+
+def test_example_pictures_follow_their_class(streets, dataset):
+    database = streets[0].store.database
+    shown = [Example(name, name, "any", "a.png", "human:Ada", b"") for name in ("car", "truck")]
+    replace_examples(database, [], shown)
+    done = dataset.merge_class("car", "truck")
+    assert [example.label for example in examples_in(database)] == ["truck", "truck"]
+    dataset.undo(done.id)
+    assert examples_in(database) == shown

@@ -91,3 +91,19 @@ def test_a_bad_page_is_refused_whole(streets, dataset):
         with pytest.raises(InputError, match=cause):
             dataset.settle(bad)
     assert states(streets) == before
+
+
+def test_a_confusion_that_people_found_comes_first_and_is_suggested(start):
+    boxes = [[{"frame": 0, "box": [3 * at, 10, 3 * at + 20, 40]}] for at in range(70)]
+    entities = [
+        {"id": f"e{at}", "label": "car" if at < 30 else "dog", "boxes": own}
+        for at, own in enumerate(boxes)
+    ]
+    start({"entities": entities}, backend="none", ontology="coco", method={"check_tracks": False})
+    dataset = Workspace().dataset
+    first = dataset.grid()
+    assert (first.group.value, len(first.claims), first.suggested) == ("dog", 24, {})
+    dataset.settle([verdict | to("truck") for verdict in verdicts(dataset.grid(CARS))[:12]])
+    page = dataset.grid()
+    assert (page.group.value, page.offered[0]) == ("car", "truck")
+    assert list(page.suggested.values()) == ["truck"] * 18

@@ -171,7 +171,7 @@ function outcomeOf({ page, marks }: Shown) {
 
 function Asking({
   pages,
-  page: { group, groups, spot_check: check, unread },
+  page: { group, groups, spot_check: check, suggested, unread },
 }: {
   pages: Pages;
   page: ShownPage;
@@ -182,6 +182,9 @@ function Asking({
       ? `Spot check of ${counted(check.answered + check.open, "claim")}`
       : left && `${left.toLocaleString()} to go`,
     "mark the odd ones out by a click, or Shift and their letter",
+    !check &&
+      Object.keys(suggested).length > 0 &&
+      "those with a ? are suggestions: Esc clears them",
     unread > 0 && `${counted(unread, "video")} not yet indexed`,
   ];
   return (

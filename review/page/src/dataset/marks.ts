@@ -5,7 +5,8 @@ import type { FoundClaim, Verdict } from "../api/types";
 
 /** `odd` is marked, with nothing said yet. `unseen` is a picture that did not load. */
 export type Said =
-  { op: "odd" | "unseen" | "reject" | "remove" } | { op: "rewrite"; value: string };
+  | { op: "odd" | "unseen" | "reject" | "remove" }
+  | { op: "rewrite"; value: string; suggested?: boolean };
 
 const ODD: Said = { op: "odd" };
 const idOf = ({ session, claim }: FoundClaim) => `${session}/${claim}`;
@@ -15,8 +16,14 @@ export class Marks {
   readonly #earlier = signal<Map<string, Said>[]>([]);
   readonly #unseen = signal(new Set<string>());
 
-  constructor(said = new Map<string, Said>()) {
-    this.#said = signal(said);
+  /** `suggested` are named from the start, and can be cleared like any other. */
+  constructor(suggested: Record<string, string>) {
+    const named = Object.entries(suggested);
+    this.#said = signal(
+      new Map<string, Said>(
+        named.map(([id, value]) => [id, { op: "rewrite", value, suggested: true }]),
+      ),
+    );
   }
 
   of = (claim: FoundClaim): Said | undefined =>
@@ -28,7 +35,12 @@ export class Marks {
 
   odd = (claims: FoundClaim[]) => claims.filter((claim) => this.of(claim)?.op === "odd");
 
-  again = () => new Marks(this.#said.value);
+  /** The same marks, with no step to take back. */
+  again() {
+    const marks = new Marks({});
+    marks.#said.value = this.#said.value;
+    return marks;
+  }
 
   /** With nothing `said`, they are right again. */
   say(claims: FoundClaim[], said: (claim: FoundClaim) => Said | undefined) {
@@ -70,9 +82,11 @@ export class Marks {
     for (const one of claims) {
       const [{ session, claim, revision }, said] = [one, this.of(one)];
       if (said?.op === "odd" || said?.op === "unseen") undecided.push(one);
-      // A value was picked from those of all sessions, and this one's ontology may lack it.
-      else
-        verdicts.push({ session, claim, revision, new: true, ...said, op: said?.op ?? "accept" });
+      else {
+        const value = said?.op === "rewrite" ? said.value : null;
+        // It was picked from the values of all sessions, and this one's ontology may lack it.
+        verdicts.push({ session, claim, revision, op: said?.op ?? "accept", value, new: true });
+      }
     }
     return { verdicts, undecided };
   }

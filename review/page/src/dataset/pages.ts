@@ -172,7 +172,9 @@ export class Pages {
       if (turn !== this.#turn) return;
       this.trouble.value = null;
       if (page.unread && !page.claims.length) return void this.#show();
-      const marks = this.#marksOf.get(undone?.id ?? "")?.again() ?? new Marks();
+      const marks =
+        this.#marksOf.get(undone?.id ?? "")?.again() ??
+        new Marks(this.sample ? {} : page.suggested);
       this.shown.value = { page, marks };
       this.#next = this.#fetch(page.claims).then(withPictures, () => null);
     } catch (error) {

@@ -108,7 +108,9 @@ interface TileProps {
 }
 
 function Tile({ claim, letter, said, chosen, captioned, choose, toggle, arrive }: TileProps) {
-  const word = said && (said.op === "rewrite" ? spoken(said.value) : WORDS[said.op]);
+  const word =
+    said &&
+    (said.op === "rewrite" ? `${spoken(said.value)}${said.suggested ? "?" : ""}` : WORDS[said.op]);
   return (
     <button
       type="button"
