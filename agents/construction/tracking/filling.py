@@ -10,11 +10,14 @@ from ....memory.footage import Footage
 from ....memory.sampling import is_tracked
 from ...evidence.tracks.paths import Floats
 from .glimpses import Glimpse, Look
+from .handled import is_handled
 from .joining import LONGEST_GAP
 from .pieces import Piece
 
 PLACE_SECONDS, SIZE_SECONDS = 0.15, 0.4
 """Over which a box's centre, and its size, are smoothed."""
+QUICKER = 1 / 3
+"""Of that, for the place of a thing that is thrown, bounced or swung."""
 NEIGHBOURS = 6
 """Glimpses on either side that can count in that."""
 BEYOND = 0.5
@@ -97,6 +100,9 @@ def _smoothed(visit: Sequence[Glimpse]) -> Floats:
         shares = weights * (1 - when * (seconds - when) / spread)
         return np.asarray(np.einsum("ij,ijk->ik", shares, values[near]))
 
-    centres = line((places[:, :2] + places[:, 2:]) / 2, PLACE_SECONDS)
+    centres = line(
+        (places[:, :2] + places[:, 2:]) / 2,
+        PLACE_SECONDS * (QUICKER if is_handled(visit[0].word) else 1),
+    )
     sizes = np.exp(line(np.log((places[:, 2:] - places[:, :2]).clip(1)), SIZE_SECONDS))
     return np.hstack([centres - sizes / 2, centres + sizes / 2])

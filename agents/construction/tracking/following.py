@@ -11,6 +11,7 @@ from ...evidence.tracks.paths import Floats, areas, ious, shared_areas
 from ...method import Method
 from .filling import rows_of
 from .glimpses import Glimpse, Look
+from .handled import is_handled, joined_with_handled
 from .joining import joined
 from .linking import linked
 from .pieces import Piece
@@ -31,7 +32,12 @@ def tracks_in(
     pieces = [
         p for p in linked(seen) if p.entity or len(p.glimpses) > 1 or p.score >= method.min_score
     ]
-    tracks = [track for piece in joined(pieces) if (track := _trimmed(piece, method.min_score))]
+    whole = (
+        joined_with_handled(pieces, seen, method.min_score)
+        if is_tracked(footage)
+        else joined(pieces)
+    )
+    tracks = [track for piece in whole if (track := _trimmed(piece, method.min_score))]
     if is_tracked(footage):
         looks = list(seen)
         tracks = [t for t in tracks if t.entity or _is_object(t, looks, footage, method)]
@@ -48,7 +54,9 @@ def _trimmed(piece: Piece, min_score: float) -> Piece | None:
 
 def _is_object(track: Piece, looks: Sequence[Look], footage: Footage, method: Method) -> bool:
     largest = areas(np.array([glimpse.box for glimpse in track.glimpses])).max()
-    if track.score < method.min_score or largest < method.min_area * footage.width * footage.height:
+    # A golf ball is a speck, and still what the video is about.
+    least = 0 if is_handled(track.word) and track.score >= SURE else method.min_area
+    if track.score < method.min_score or largest < least * footage.width * footage.height:
         return False
     # The looks beside it could have shown it too. A short shot, or a dear detector, has few.
     first, last = track.first.look, track.last.look
