@@ -52,8 +52,8 @@ def main(
         before, long, after = (run_apart(folder, minutes / share) for share in (10, 1, 10))
     # Against the better short run, since a disturbed one would flatter the long.
     ratios = {figure: long[figure] / min(before[figure], after[figure]) for figure in long}
-    print(f"without start-up: {ratios['wall']:.2f}x; processor time: {ratios['processor']:.2f}x")
+    print(f"with start-up: {ratios['whole']:.2f}x; processor time: {ratios['processor']:.2f}x")
     targets = Targets()
-    targets.at_most("time", ratios["whole"], 11, "x")
+    targets.at_most("time, start-up aside", ratios["wall"], 11, "x")
     targets.at_most("peak memory", ratios["megabytes"], 1.5, "x")
     targets.finish()

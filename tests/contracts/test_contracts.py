@@ -27,6 +27,17 @@ DOG = Entity(id="dog", label="dog")
 SEEN = {"frame": 3, "box": (0, 0, 9, 9)}
 DOUBT = ops.ProposeClaim(kind="box", start=3, end=4, sightings=[SEEN | {"entity": "car"}])
 HOLED = after(STREET, HUMAN, ops.RemoveBox(entity="car", frame=3), DOUBT)
+STRAY = ops.ProposeClaim(
+    kind="box",
+    start=3,
+    end=4,
+    sightings=[SEEN | {"entity": "person"}],
+    repairs={"no": [ops.RemoveBoxes(entity="person", start=3, end=4)]},
+)
+DOUBTED = after(STREET, HUMAN, STRAY)
+DOUBTED = after(
+    DOUBTED, "local_grounding", ops.AddEvidence(evidence=evidence(DOUBTED.claims[STRAY.claim]))
+)
 
 MAY = {
     "memory_constructor": {"open", "initialise", "schedule_sweep", "warn"},
@@ -34,7 +45,8 @@ MAY = {
         verifier: {"evidence", "propose", "propose_claim", "withdraw", "cover", "warn"}
         for verifier in VERIFIERS
     },
-    "arbitration": {"accept", "reject", "rewrite", "escalate", "schedule", "end_sweep"},
+    "arbitration": {"accept", "reject", "rewrite", "escalate", "schedule", "end_sweep"}
+    | {"apply_repair", "withdraw", "schedule_sweep"},
 }
 
 
@@ -69,6 +81,7 @@ def examples(role):
         (STREET, ops.ScheduleSweep(sweep={"start": 0, "end": 9})),
         (STREET, ops.Cover(coverage={"check": "ids", "spans": [(0, 9)]})),
         (STREET, ops.EndSweep()),
+        (DOUBTED, ops.ApplyRepair(claim=STRAY.claim, answer="no")),
         (STREET, ops.SetBoxes(entity="car", boxes=[SEEN])),
         (STREET, ops.RemoveBoxes(entity="car", start=3, end=9)),
         (STREET, ops.Trim(entity="car", start=3, end=9)),

@@ -126,6 +126,26 @@ class ScriptedDetector:
         return found, Usage(calls=1)
 
 
+class GlancingDetector(ScriptedDetector):
+    """Like DETR, it has a quick look. `spoil` may change what each of those finds."""
+
+    profile = DETR
+
+    def __init__(self):
+        super().__init__()
+        self.glances = self.full_looks = 0
+        self.spoil = lambda number, found: found
+
+    def detect(self, picture, labels):
+        self.full_looks += 1
+        return super().detect(picture, labels)
+
+    def glance(self, picture, labels):
+        found, usage = super().detect(picture, labels)
+        self.glances += 1
+        return self.spoil(self.glances - 1, found), usage
+
+
 class ScriptedModel:
     """Right about all but the things in `unsure_of`, and believed as the default model is."""
 

@@ -13,7 +13,7 @@ from impact_cycle.workspace.time_left import WHOLE_VIDEO
 from tests.support import parade, scripted
 from tests.support.loopback import running_provider
 
-WINDOWS, LAST_FRAME = 3, 30
+WINDOWS = 3
 SHORT_WINDOWS = {"window_seconds": 10, "keyframes": 1}
 
 
@@ -44,11 +44,12 @@ def test_each_window_has_its_own_checkpoints(busy, video):
 
 
 def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
-    calls, detect = [], busy.detector.detect
+    calls, detect, last = [], busy.detector.detect, parade.picture(WINDOWS * 10 - 1).astype(int)
 
     def failing(picture, labels):
-        calls.append(picture)
-        assert len(calls) != LAST_FRAME, "the machine goes down"
+        calls.append(picture.tobytes())
+        is_last = abs(picture - last).mean() < 3
+        assert not is_last or calls.count(calls[-1]) > 1, "the machine goes down"
         return detect(picture, labels)
 
     monkeypatch.setattr(busy.detector, "detect", failing)
@@ -56,7 +57,8 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
         (session := create(video)).run()
     reopened = Session(session.id)
     assert len(reopened.memory.header.unread_keyframes) == 1
-    assert reopened.resume().state in ("done", "waiting") and len(calls) == WINDOWS * 10 + 1
+    assert reopened.resume().state in ("done", "waiting")
+    assert len(calls) == len(set(calls)) + 1
 
 
 def test_the_limit_on_claims_stops_no_run_and_snapshots_lose_nothing(busy, video, monkeypatch):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...evidence.tracks.paths import Floats, Ints
-from .pieces import End, Piece, renaming
+from .pieces import End, Piece, is_person, renaming
 
 LONGEST_GAP = 4.0
 """Seconds."""
@@ -18,11 +18,12 @@ WEIGHTS = {
     "miss": -1.0,
     "leeway": -0.7,
     "turn": -0.6,
-    "resized": -0.5,
-    "renamed": -2.0,
-    "doubt": -2.0,
+    "resized": -1.0,
+    "renamed": -1.5,
+    "doubt": -1.5,
+    "doubtful_person": -3.5,
 }
-"""Of the log-odds that one piece goes on as another. docs/method.md says where they are from."""
+"""Of the log-odds that one piece goes on as another. docs/building.md says where they are from."""
 ROUNDS = (3.0, 2.0, 1.0, 0.5, 0.0, 0.0)
 """The least log-odds in each. Sure joins come first, and make the ends known better."""
 
@@ -93,6 +94,7 @@ def _signals(pieces: Sequence[Piece], tail: Ints, head: Ints) -> dict[str, Float
         np.minimum(before, after) * (a["velocity"] - b["velocity"]) / scale / (SPEEDY * (1 + speed))
     )
     words, word = np.unique([piece.word for piece in pieces], return_inverse=True)
+    doubt = 1 - np.minimum(scores[tail], scores[head])
     return {
         "miss": np.log1p((miss**2).sum(axis=1) / 2),
         "leeway": np.log(leeway[:, 0] / PLACE_NOISE),
@@ -100,7 +102,9 @@ def _signals(pieces: Sequence[Piece], tail: Ints, head: Ints) -> dict[str, Float
         # A width changes with every step and turn, so the height counts for more.
         "resized": np.abs(np.log(a["size"] / b["size"])) @ (1 / 3, 1),
         "renamed": renaming(words.tolist(), words.tolist())[word[tail], word[head]],
-        "doubt": 1 - np.minimum(scores[tail], scores[head]),
+        "doubt": doubt,
+        # A detector is sure of a person in plain view, and seldom of a small thing in a hand.
+        "doubtful_person": doubt * np.array([is_person(piece.word) for piece in pieces])[tail],
     }
 
 

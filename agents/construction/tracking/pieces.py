@@ -100,10 +100,10 @@ def renaming(words: Sequence[str], others: Sequence[str]) -> Floats:
 
     Infinite between a person and anything else, since no person turns into a thing.
     """
-    people, other_people = (np.array([_is_person(w) for w in side]) for side in (words, others))
+    people, other_people = (np.array([is_person(w) for w in side]) for side in (words, others))
     return np.where(people[:, None] == other_people, np.array(words)[:, None] != others, np.inf)
 
 
 @cache
-def _is_person(word: str) -> bool:
+def is_person(word: str) -> bool:
     return lexicon.kind_of(word) == "person"
