@@ -11,10 +11,10 @@ import { confirmMerge, pickEntity } from "./entity_dialogs";
 import { askForFrames, rangeOffers } from "./range_offers";
 import { isThere, type Scene } from "./scene";
 import type { Entity } from "./scene_graph";
-import { entitySegmenterOffers, sceneSegmenterOffers } from "./segmenter_offers";
+import { segmenterOffers } from "./segmenter_offers";
 
 export interface Action {
-  group: "claim" | "entity" | "relation" | "scene";
+  group: "claim" | "entity" | "relation" | "segmenter" | "scene";
   key: string;
   label: string;
   enabled: boolean;
@@ -46,15 +46,9 @@ export function actionsFor(scene: Scene, editor: BoxEditor): Action[] {
     ...actions("claim", claimOffers(scene)),
     ...(scene.claim.value?.type === "rel"
       ? actions("relation", relationOffers(scene))
-      : actions("entity", [
-          ...entityOffers(scene, editor, entity),
-          ...rangeOffers(scene, entity),
-          ...entitySegmenterOffers(scene, editor, entity),
-        ])),
-    ...actions("scene", [
-      { key: "A", label: "Add object", make: () => addEntity(scene, editor) },
-      ...sceneSegmenterOffers(scene, editor, entity),
-    ]),
+      : actions("entity", [...entityOffers(scene, editor, entity), ...rangeOffers(scene, entity)])),
+    ...actions("segmenter", segmenterOffers(scene, editor, entity)),
+    ...actions("scene", [{ key: "A", label: "Add object", make: () => addEntity(scene, editor) }]),
   ];
 }
 

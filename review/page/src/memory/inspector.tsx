@@ -1,6 +1,6 @@
 // The selected claim: what can be done to it, its evidence and its history.
 
-import { Fragment } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import { get } from "../api/client";
 import type { ClaimRow, ClaimStatus } from "../api/types";
 import { isProvisional } from "../state/outbox";
@@ -41,6 +41,11 @@ export function Inspector({ scene, actions, failure }: Props) {
   const { claims } = scene.graph.value;
   const ends = scene.subjects.value.flatMap(({ existence }) => claims.get(existence) ?? []);
   const span = relation && !scene.film.still ? `, ${framesFrom(relation.start, relation.end)}` : "";
+  const segmenter = (
+    <Section title={scene.film.still ? "Masks" : "Following and masks"}>
+      <Buttons actions={actions} group="segmenter" />
+    </Section>
+  );
   return (
     <aside class="inspector">
       {failure && <p class="caveat">{failure}</p>}
@@ -64,10 +69,11 @@ export function Inspector({ scene, actions, failure }: Props) {
               <Related scene={scene} claims={ends} />
             </Section>
           )}
+          {entity && segmenter}
           {!isProvisional(claim.id) && <Details scene={scene} claim={claim} />}
         </>
       ) : (
-        <Introduction />
+        <Introduction>{segmenter}</Introduction>
       )}
     </aside>
   );
@@ -147,13 +153,14 @@ function Details({ scene, claim }: { scene: Scene; claim: ClaimRow }) {
   );
 }
 
-function Introduction() {
+function Introduction({ children }: { children: ComponentChildren }) {
   return (
     <>
       <h2>Nothing is selected</h2>
       <p class="muted">
         Click anything in a panel, or press <kbd>↓</kbd>.
       </p>
+      {children}
       <Section title="Statuses">
         <div class="legend">
           {keysOf(MEANINGS).map((status) => (

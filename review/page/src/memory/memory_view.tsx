@@ -19,6 +19,10 @@ export function MemoryView({ session, film }: { session: Session; film: Film }) 
   const scene = useOwned(() => new Scene(session, film));
   const editor = useMemo(() => new BoxEditor(film), [film]);
   const actions = () => actionsFor(scene, editor);
+  const addObject = () =>
+    actions()
+      .find(({ group }) => group === "scene")
+      ?.run();
   useKeys(() => [
     { keys: ["Esc"], help: "Select nothing", run: () => scene.select(null) },
     ...actions().map(({ key, label, run }) => ({
@@ -32,7 +36,7 @@ export function MemoryView({ session, film }: { session: Session; film: Film }) 
   return (
     <div class={classes("memory", film.still && "still")}>
       <Filters scene={scene} />
-      <Player scene={scene} editor={editor} actions={actions} />
+      <Player scene={scene} editor={editor} addObject={addObject} />
       <Graph scene={scene} />
       {!film.still && <Timeline scene={scene} />}
       <ClaimList scene={scene} />

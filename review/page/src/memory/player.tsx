@@ -13,7 +13,6 @@ import { MarksButton, marksShown } from "../ui/marks_button";
 import { around, FrameImage, Mark, Veil, viewBox, viewport } from "../ui/picture";
 import { toast } from "../ui/toasts";
 import { classes, clock } from "../ui/words";
-import type { Action } from "./actions";
 import type { BoxEditor } from "./box_editor";
 import { ClickMarks, type Clicks } from "./clicks";
 import { JobList } from "./jobs";
@@ -25,10 +24,10 @@ const STEPS_AHEAD = [1, 2, -1, 3];
 interface Props {
   scene: Scene;
   editor: BoxEditor;
-  actions: () => Action[];
+  addObject: () => void;
 }
 
-export function Player({ scene, editor, actions }: Props) {
+export function Player({ scene, editor, addObject }: Props) {
   const { film } = scene;
   const [frame, resting] = [scene.frame.value, scene.motion.value === "rest"];
   const [screen, size] = useSize<HTMLDivElement>();
@@ -94,7 +93,7 @@ export function Player({ scene, editor, actions }: Props) {
           run={toggleZoom}
         />
         <MarksButton />
-        <SceneButtons actions={actions} />
+        <Button label="Add object" hotkey="A" run={addObject} />
       </div>
       <JobList scene={scene} />
       {film.why_not_exact && <p class="caveat">{film.why_not_exact}</p>}
@@ -104,13 +103,7 @@ export function Player({ scene, editor, actions }: Props) {
 
 function hintFor(clicks?: Clicks) {
   if (!clicks) return "or arrows to move, Shift to resize, Enter";
-  return clicks.notice.value ?? "Shift-click on what does not belong · Enter keeps it";
-}
-
-function SceneButtons({ actions }: { actions: () => Action[] }) {
-  return actions()
-    .filter(({ group }) => group === "scene")
-    .map(({ key, label, run }) => <Button key={key} label={label} hotkey={key} run={run} />);
+  return clicks.notice.value ?? "Shift-click excludes · Enter keeps it";
 }
 
 /** The boxes that the view is zoomed to. Another selection, or any play, ends the zoom. */

@@ -26,7 +26,7 @@ async function follow({ session }: Scene, wanted: Wanted): Promise<undefined> {
 async function pointAt(scene: Scene, editor: BoxEditor, what: string) {
   const frame = scene.frame.value;
   const clicks = new Clicks(scene.session, frame);
-  const made = await editor.point(`Drag a box around ${what}, or click on it`, clicks);
+  const made = await editor.point(`Click ${what}, or drag a box`, clicks);
   return made && { frame, ...(made === true ? clicks.points : { box: made }) };
 }
 
@@ -46,7 +46,7 @@ async function followFromHere(scene: Scene, editor: BoxEditor, { id, name }: Ent
 
 async function editMask({ session, frame }: Scene, editor: BoxEditor, { id, name }: Entity) {
   const clicks = new Clicks(session, frame.value, id);
-  if (!(await editor.point(`Click on what belongs to ${name}`, clicks))) return undefined;
+  if (!(await editor.point(`Click parts of ${name}`, clicks))) return undefined;
   await jobsOf(session).start((supervisor) => {
     const sent = { entity: session.outbox.realId(id), frame: clicks.frame, supervisor };
     const url = "/api/sessions/{session}/correct-mask";
@@ -78,23 +78,25 @@ async function removeMasks(scene: Scene, { id, name }: Entity) {
   return frames && ({ op: "remove_masks", entity: id, ...frames } as const);
 }
 
-export function entitySegmenterOffers(scene: Scene, editor: BoxEditor, entity?: Entity): Offer[] {
-  const masked = entity && scene.masksOn(scene.frame.value).has(entity.id);
-  const following: Offer = {
-    key: ".",
-    label: "Follow from here",
-    builds: true,
-    make: entity && (() => followFromHere(scene, editor, entity)),
-  };
-  return [
-    ...(scene.film.still ? [] : [following]),
-    { key: "V", label: "Edit mask", make: entity && (() => editMask(scene, editor, entity)) },
-    { key: "0", label: "Remove masks…", make: masked && (() => removeMasks(scene, entity)) },
+export function segmenterOffers(scene: Scene, editor: BoxEditor, entity?: Entity): Offer[] {
+  const moving = !scene.film.still;
+  const offers: (Offer | false | undefined)[] = [
+    moving && { key: "J", label: "Follow new", make: () => followNew(scene, editor) },
+    { key: ",", label: "Make masks…", make: () => makeMasks(scene, entity) },
+    moving &&
+      entity && {
+        key: ".",
+        label: "Follow from here",
+        builds: true,
+        make: () => followFromHere(scene, editor, entity),
+      },
+    entity && { key: "V", label: "Edit mask", make: () => editMask(scene, editor, entity) },
+    entity &&
+      scene.masksOn(scene.frame.value).has(entity.id) && {
+        key: "0",
+        label: "Remove masks…",
+        make: () => removeMasks(scene, entity),
+      },
   ];
-}
-
-export function sceneSegmenterOffers(scene: Scene, editor: BoxEditor, entity?: Entity): Offer[] {
-  const following: Offer = { key: "J", label: "Follow new", make: () => followNew(scene, editor) };
-  const masks: Offer = { key: ",", label: "Masks…", make: () => makeMasks(scene, entity) };
-  return scene.film.still ? [masks] : [following, masks];
+  return offers.flatMap((offer) => offer || []);
 }
