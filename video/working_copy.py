@@ -17,11 +17,9 @@ import av
 import cv2
 import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
 
 from ..memory.errors import ImpactCycleError
 from ..memory.footage import Footage
-from ..memory.geometry import Box
 from .copy_writer import RATE
 from .exact_frames import ExactFrames
 from .frame_index import FrameIndex
@@ -39,8 +37,6 @@ class WorkingCopy:
     def __init__(self, path: Path, footage: Footage) -> None:
         self.path = path
         self.footage = footage
-        self.looks: dict[tuple[int, Box], NDArray[np.float32]] = {}
-        """What `appearance_at` has worked out, a kilobyte each."""
         self._recent: dict[int, Pixels] = {}
         frame_bytes = footage.width * footage.height * 3
         self._capacity = min(max(CACHE_BYTES // frame_bytes, 1), CACHE_FRAMES)

@@ -45,7 +45,8 @@ def find_things(memory: Memory, asker: Asker, method: Method, keyframes: list[in
     footage, ontology, tracked = memory.footage, memory.ontology, is_tracked(memory.footage)
     earlier, frames = _looks(memory, asker, method, keyframes)
     detected = detect(asker, ontology, frames, quickly=tracked and asker.can_watch)
-    least = method.min_score * FAINTER**tracked, method.min_area * SMALLER**tracked
+    fainter, smaller = (FAINTER, SMALLER) if tracked else (1, 1)
+    least = method.min_score * fainter, method.min_area * smaller
     objects = {
         frame: plausible_objects(found, footage, ontology, *least)[: method.entities_per_keyframe]
         for frame, found in detected.items()
@@ -90,7 +91,8 @@ def _followed(
     earlier: Sequence[int],
     objects: Mapping[int, list[Detection]],
 ) -> list[Thing]:
-    footage, known = memory.footage, remembered(memory, asker.copy)
+    words = sorted({found.label for each in objects.values() for found in each})
+    footage, known = memory.footage, remembered(memory, asker.copy, words)
     stored = {
         frame: {
             old.id: Detection(label=old.word, score=old.score, box=box)

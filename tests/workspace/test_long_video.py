@@ -44,11 +44,12 @@ def test_each_window_has_its_own_checkpoints(busy, video):
 
 
 def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
-    calls, detect, last = [], busy.detector.detect, parade.picture(WINDOWS * 10 - 1).astype(int)
+    calls, detect = [], busy.detector.detect
+    frames = [parade.picture(frame).astype(int) for frame in range(WINDOWS * 10)]
 
     def failing(picture, labels):
         calls.append(picture.tobytes())
-        is_last = abs(picture - last).mean() < 3
+        is_last = min(frames, key=lambda frame: abs(picture - frame).mean()) is frames[-1]
         assert not is_last or calls.count(calls[-1]) > 1, "the machine goes down"
         return detect(picture, labels)
 

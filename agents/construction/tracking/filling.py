@@ -78,8 +78,8 @@ def _tip(look: Look, way: int, looks: Sequence[Look], footage: Footage) -> int:
     if 0 <= at < len(looks) and looks[at].shot == look.shot:
         return look.frame + way * int((abs(looks[at].frame - look.frame) - 1) * BEYOND)
     segment = footage.segment_of(look.frame)
-    # Where the window ends before the segment does, the next window takes the track up.
-    if way > 0 and footage.samples_between(look.frame + 1, segment.end):
+    # Where the window ends amid a movement, the next window takes the track up.
+    if way > 0 and not segment.still and footage.samples_between(look.frame + 1, segment.end):
         return look.frame
     return segment.end if way > 0 else segment.start
 

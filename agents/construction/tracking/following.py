@@ -19,8 +19,8 @@ from .pieces import Piece
 SURE = 0.98
 """A track with a lower score needs `LASTING` looks, and must lie clear of surer ones."""
 LASTING = 4
-BRIEF = 0.5
-"""Seconds. What is seen on a single look that stands for less is the detector's slip."""
+NEARBY = 0.75
+"""Seconds on either side of a track in which a look could have shown its object too."""
 DOUBLED, PART_OF = 0.5, 0.5
 """The mean IoU with surer tracks of its word, and the mean share that it has in one of them."""
 
@@ -58,11 +58,12 @@ def _is_object(track: Piece, looks: Sequence[Look], footage: Footage, method: Me
     least = 0 if is_handled(track.word) and track.score >= SURE else method.min_area
     if track.score < method.min_score or largest < least * footage.width * footage.height:
         return False
-    # The looks beside it could have shown it too. A short shot, or a dear detector, has few.
+    # A short shot, or a dear detector, has few looks. Then more than half of them are enough.
     first, last = track.first.look, track.last.look
     beside = looks[max(first.number - LASTING + 1, 0) : last.number + LASTING]
-    reach = (LASTING - 1) * BRIEF / 2
-    start, end = footage.time_of(first.frame) - reach, footage.time_of(last.frame) + reach
+    start, end = footage.time_of(first.frame) - NEARBY, footage.time_of(last.frame) + NEARBY
+    if (segment := footage.segment_of(first.frame)).still:
+        start = max(start, footage.time_of(segment.start))
     chances = sum(
         look.shot == first.shot and start <= footage.time_of(look.frame) <= end for look in beside
     )

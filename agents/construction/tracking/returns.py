@@ -1,12 +1,11 @@
 """Objects that come back after a cut or a long absence, which only their colours can tell."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ....memory import lexicon
 from ....memory.footage import Footage
 from ....memory.geometry import Box, rounded
 from ....memory.state import Memory
@@ -45,17 +44,19 @@ _kept: WeakKeyDictionary[WorkingCopy, dict[tuple[str, int], Known]] = WeakKeyDic
 """By entity and last frame, since most are the same from one window to the next."""
 
 
-def remembered(memory: Memory, copy: WorkingCopy) -> list[Known]:
+def remembered(memory: Memory, copy: WorkingCopy, words: Iterable[str]) -> list[Known]:
+    """Each under that one of the detector's `words` which can mean its label, if any can."""
     footage, kept = memory.footage, _kept.get(copy, {})
     ends = [(t.id, t.extent[1]) for t in memory.last_seen(REMEMBERED) if t.extent]
     shown = {key: _largest(memory, *key) for key in ends if key not in kept}
     for frame, picture in copy.scan(sorted({frame for frame, _ in shown.values()})):
         for (entity, end), (_, box) in (item for item in shown.items() if item[1][0] == frame):
-            track, word = memory.entities[entity], lexicon.senses(memory.label_of(entity))[0]
+            track, word = memory.entities[entity], memory.label_of(entity)
             last = end, footage.segment_of(end).shot, np.array(track.boxes[-1].box)
             kept[entity, end] = Known(entity, word, track.score or 0, colours(picture, box), *last)
     _kept[copy] = {key: kept[key] for key in ends}
-    return list(_kept[copy].values())
+    said = {label: word for word in words for label in memory.ontology.labels_meant_by(word)}
+    return [replace(old, word=said.get(old.word, old.word)) for old in _kept[copy].values()]
 
 
 def recognised(tracks: Sequence[Piece], known: Sequence[Known], footage: Footage) -> list[Known]:
