@@ -39,6 +39,7 @@ def write_set(data: DataSet) -> Iterator[File]:
                     "bbox": xyxy_to_xywh(box),
                     "area": tidy(area(box)),
                     "iscrowd": 0,
+                    "segmentation": [],
                 }
                 | (segmentation(mask) if (mask := masks.get((entity.id, picture.frame))) else {})
                 for entity, box in picture.boxes

@@ -62,6 +62,7 @@ def test_the_constructors_tracks_have_few_keys(world, start, load):
     memory = start().memory
     keys, shown, _ = keys_and_boxes(memory, "cvat", load)
     built = tracks(memory)["e1"]
+    assert len(built) > 40 and shown.keys() == built.keys()
     assert len(keys) <= 12 and min(iou(shown[f], box) for f, box in built.items()) > 0.92
 
 
