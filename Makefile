@@ -51,7 +51,7 @@ test-live: $(READY)
 
 # A benchmark that needs scripted models, a server or the commands has a launcher in tests/benchmarks.
 # PySceneDetect is the yardstick for ingest. Its own requirements would replace the headless OpenCV.
-ONLY ?= dense,hosted,ingest,local,long,memory,review,sessions,workers
+ONLY ?= data_set,dense,hosted,ingest,local,long,memory,review,sessions,workers
 bench: $(READY)
 	$(PIP) --no-deps scenedetect
 	@failed=; for name in $(subst $(COMMA), ,$(ONLY)); do \

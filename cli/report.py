@@ -73,8 +73,8 @@ def find(
         str | None,
         typer.Option(
             help="open, unverified, accepted, corrected, rejected, added or retired; found "
-            "(corrected or rejected), doubtful (stands, and is not locked) or overruled (found "
-            "wrong by a person)."
+            "(corrected or rejected), standing, doubtful (stands, and is not locked) or "
+            "overruled (found wrong by a person)."
         ),
     ] = None,
     by: Annotated[str | None, typer.Option(help="Who decided it: a name, or `arbiter`.")] = None,

@@ -123,6 +123,8 @@ def grid(workspace: TheWorkspace, sent: Wanted) -> ShownPage:
     if sent.sample and only is None:
         only = tuple(key for key in (check.waiting if check else ()) if key not in sent.without)
     page = workspace.dataset.grid(sent.group, without=sent.without, only=only, patience=PATIENCE)
+    if sent.sample:  # Nothing may sway the answers, and a few claims may be alike by chance.
+        page = page.model_copy(update={"group": None, "suggested": {}, "offered": ()})
     return ShownPage(**dict(page), spot_check=check, verdict=check_in_words(check))
 
 

@@ -66,7 +66,7 @@ def _storable(values: Sequence[object]) -> list[object]:
 def keep_index(store: Store, session: str, head: str | None, memory: Memory) -> None:
     """If this fails, the next reader of the index makes up for it."""
     if not store.database.read_only:
-        with suppress(sqlite3.Error, StoreError):
+        with suppress(sqlite3.Error, StoreError, OSError):
             _write(store.database, session, head, memory)
 
 

@@ -66,7 +66,7 @@ function Grid({ pages, shown }: { pages: Pages; shown: Shown }) {
   const { page, marks } = shown;
   const [cursor, seen] = [useSignal(0), useSignal(false)];
   const chosen = page.claims[cursor.value];
-  const offered = pages.sample ? [] : page.offered;
+  const { offered } = page;
 
   /** The marked ones, or with none, the chosen one. */
   function meant() {
@@ -75,7 +75,7 @@ function Grid({ pages, shown }: { pages: Pages; shown: Shown }) {
   }
   const say = (said: Said) => marks.say(meant(), () => said);
   const name = (value?: string) => value && say({ op: "rewrite", value });
-  const removes = page.group?.kind === "label" && !pages.sample;
+  const removes = page.group?.kind === "label";
   const deny = () => say({ op: removes ? "remove" : "reject" });
 
   async function other() {
@@ -191,7 +191,7 @@ function Asking({
     <div class="asking">
       <p>{sentence(about.filter(Boolean).join(" · "))}</p>
       <h1 id="question">
-        {group && !pages.sample ? (
+        {group ? (
           <>
             Are these all “<span class="role-0">{nameOf(group)}</span>”?
           </>

@@ -172,9 +172,7 @@ export class Pages {
       if (turn !== this.#turn) return;
       this.trouble.value = null;
       if (page.unread && !page.claims.length) return void this.#show();
-      const marks =
-        this.#marksOf.get(undone?.id ?? "")?.again() ??
-        new Marks(this.sample ? {} : page.suggested);
+      const marks = this.#marksOf.get(undone?.id ?? "")?.again() ?? new Marks(page.suggested);
       this.shown.value = { page, marks };
       this.#next = this.#fetch(page.claims).then(withPictures, () => null);
     } catch (error) {
