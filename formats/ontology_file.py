@@ -14,8 +14,8 @@ from .files import blaming, read_document
 
 
 def load_ontology(name_or_path: str) -> Ontology:
-    if plain(name_or_path) in BUILT_IN:
-        return Ontology.built_in(plain(name_or_path))
+    if (name := speller(BUILT_IN)(name_or_path)) in BUILT_IN:
+        return Ontology.built_in(name)
     path = Path(name_or_path).expanduser()
     if not path.exists():
         raise InputError(

@@ -47,6 +47,8 @@ def change_settings(
     changed = _settle(_layer(values), layers)
     if changed.ontology != current.ontology:
         raise InputError("a session keeps its ontology: start another with `run`")
+    if changed.extend != current.extend:
+        raise InputError("a graph is extended only at its start: start another with `run --extend`")
     return changed
 
 

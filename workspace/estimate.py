@@ -190,6 +190,12 @@ def forecast(
         if graph:
             detecting = _second_opinions(settings, sum(keyframes[w] for w in given), footage)
             costs = [verifying_cost(settings, keyframes[w], given[w]) for w in given]
+            if settings.extend:  # It adds about as many claims as there are.
+                costs += [
+                    cost(settings, keyframes[w], given[w])
+                    for w in given
+                    for cost in (building_cost, verifying_cost)
+                ]
             return _sum([reading, detecting, *costs])
         stages = building_cost, verifying_cost
         costs = [

@@ -84,7 +84,7 @@ def _from_tracks(
         elif said[-1].id in unfinished and episode.start <= window[0]:
             going_on[episode] = said[-1]
     kept = best(new, chances, budget := _budget(memory, kit, window))
-    if budget and len(kept) == budget < len(new) and kit.asker:
+    if budget and len(kept) < len(new) and kit.asker:
         kit.asker.warnings.append(LEFT_OUT)
     if kit.asker:
         poses = [e for e in kept if e.rule.sort == "pose"][: method.pairs_per_keyframe]

@@ -124,7 +124,9 @@ def _rivals(memory: Memory, claim: Claim) -> list[str]:
     others = [
         name
         for name in memory.ontology.predicates
-        if name != claim.value and not lexicon.predicate(name).direction
+        if name != claim.value
+        if not ((known := lexicon.predicate(name)).direction or known.empty)
     ]
-    rivals = [*memory.ontology.excluded_by(claim.value), *sorted(others, key=unlikeliness)]
+    excluded = [n for n in memory.ontology.excluded_by(claim.value) if not lexicon.predicate(n).empty]
+    rivals = [*excluded, *sorted(others, key=unlikeliness)]
     return list(dict.fromkeys(rivals))[:RIVAL_PREDICATES]
