@@ -25,6 +25,13 @@ def shapes_embedded(database: Database, session: str) -> dict[str, set[str]]:
     return found
 
 
+def an_embedder_in(database: Database) -> str | None:
+    """A store has only one, unless a session's settings named another."""
+    return next(
+        (name for (name,) in database.execute("SELECT embedder FROM embeddings LIMIT 1")), None
+    )
+
+
 def keep_vectors(
     database: Database, session: str, embedder: str, vectors: Mapping[str, bytes]
 ) -> None:

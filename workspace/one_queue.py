@@ -42,7 +42,7 @@ class OneQueue:
     """The one session to take questions from, if not all."""
     wanted: Asked | None
     skipped: Sequence[Asked]
-    teaching: Teaching | None = None
+    teaching: Teaching
 
     def look(self, limit: int, withheld: Collection[Asked] = ()) -> OpenQuestions:
         found = self._of_one(self.only) if self.only else self._of_all(limit, withheld)
@@ -77,7 +77,7 @@ class OneQueue:
 
     @cached_property
     def _learnt(self) -> Learnt | None:
-        learnt = self.teaching and self.teaching.at_hand()
+        learnt = self.teaching.at_hand()
         return learnt if learnt and learnt.informs else None
 
     def _ranked_anew(

@@ -153,8 +153,15 @@ class Labels:
             rows = np.flatnonzero(~self.nameless & (self._said == label))
             self._weigh(rows, label, None if mistakes is None else mistakes[:, label])
         if len(rows := np.flatnonzero(self.nameless & self.seen)):
-            chances = self._look_at(rows)
-            self._note(rows, chances, self.like[rows])
+            self._name(rows)
+
+    def _name(self, rows: Ints) -> None:
+        """A label that means something gives way only to a class that a person has taught."""
+        chances = self._look_at(rows)
+        labelled = self._classes([self._claims[at].given for at in rows]) != OTHER
+        taught = np.isin(self.like[rows], self._classes(list(self.teachers)))
+        self.like[rows[labelled & ~taught]] = OTHER
+        self._note(rows, chances, self.like[rows])
 
     def _look_at(self, rows: Ints) -> Vector:
         """Gives the chance of each class by looks alone."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -38,7 +39,9 @@ def embedder_named(name: str | None, models: Models | None) -> Embedder:
             f"the tracks were embedded by a model of your own, {name.removeprefix(OWN)!r}: pass it "
             "again as `models=`, or name another embedder"
         )
-    return LocalEmbedder(name or DEFAULT_EMBEDDER)
+    folder = Path(name or DEFAULT_EMBEDDER).expanduser()
+    # Absolute, because the store remembers it for processes in other folders.
+    return LocalEmbedder(str(folder.resolve()) if folder.is_dir() else name or DEFAULT_EMBEDDER)
 
 
 def stored_name(embedder: Embedder) -> str:

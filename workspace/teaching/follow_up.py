@@ -7,21 +7,31 @@ from typing import TYPE_CHECKING
 from ...backends.asker import Progress
 from ...backends.protocols import Models
 from ...memory.errors import BackendError, InputError
-from ...storage.embeddings import shapes_embedded
+from ...storage.embeddings import an_embedder_in, shapes_embedded
 from .embedding import OFF, embed_tracks, embedder_named, is_wanted
 from .teaching import Teaching
 
 if TYPE_CHECKING:
     from ..session import Session
 
+log = logging.getLogger(__name__)
+
 
 def pass_on_to_all(teaching: Teaching) -> None:
     """After a batch, so that its first videos profit from its last."""
-    warnings: list[str] = []
-    if teaching.has_vectors():
-        teaching.pass_on(teaching.learnt(fresh=True), warnings=warnings)
+    if an_embedder_in(teaching.store.database):
+        _pass_on(teaching, None)
+
+
+def _pass_on(teaching: Teaching, only: str | None) -> None:
+    """A lone video is left as the agents left it, unless there are examples to go by."""
+    learnt, warnings = teaching.learnt(fresh=True), list[str]()
+    labels = learnt.claims[: len(learnt.labels.odds)]
+    if learnt.examples or len({c.session for c in labels if c.vector is not None}) > 1:
+        places = (at for at, claim in enumerate(labels) if only in (None, claim.session))
+        teaching.pass_on(learnt, places, warnings)
     for warning in warnings:
-        logging.getLogger(__name__).warning(warning)
+        log.warning("warning: %s", warning)
 
 
 class FollowUp:
@@ -30,42 +40,40 @@ class FollowUp:
         self._done_for: tuple[object, object] = None, None
 
     def __call__(self, session: "Session") -> None:
-        memory, store = session.memory, session.store
-        if memory.unfinished or store.database.read_only:
+        memory = session.memory
+        if memory.unfinished or session.store.database.read_only:
             return
         # A write copies only the tables that it changes, so most answers stop here.
         tracks, header = memory.stored["entities"], memory.stored["header"]
         if tracks is self._done_for[0] and header is self._done_for[1]:
             return
-        settings, earlier = session.settings, shapes_embedded(store.database, session.id)
-        off = (settings.embedder or "").lower() == OFF
-        if not off and (earlier or is_wanted(settings, self._models)):
-            name = next(iter(earlier), None) or settings.embedder
-            try:
-                embedder = embedder_named(name, self._models)
-                new = embed_tracks(store, session.id, memory, embedder, self._progress)
-            except (BackendError, InputError) as error:
-                if settings.embedder and not earlier:
-                    store.note_failure(session.id, error)
-                    raise
-                logging.getLogger(__name__).warning(
-                    "tracks are left without look-alikes: %s", error
-                )
-            else:
-                if new and not earlier:
-                    self._hear_of_others(session)
+        try:
+            is_new = self._embed(session)
+        except (BackendError, InputError) as error:
+            # The session is whole without them, and `teach` makes up for it.
+            log.warning("warning: the tracks were not embedded, and have no look-alikes: %s", error)
+        else:
+            if is_new:  # An edit must not wait for the whole store to be read.
+                _pass_on(self._teaching(session), session.id)
         self._done_for = tracks, header
 
-    def _hear_of_others(self, session: "Session") -> None:
-        """Only when it is new. An edit must not wait for the whole store to be read."""
+    def _embed(self, session: "Session") -> bool:
+        """Gives whether these were its first vectors. Once it has any, they are kept current."""
+        store, settings = session.store, session.settings
+        earlier = next(iter(shapes_embedded(store.database, session.id)), None)
+        off = (settings.embedder or "").lower() == OFF
+        if off or not (earlier or is_wanted(settings, self._models)):
+            return False
+        name = earlier or settings.embedder or an_embedder_in(store.database)
+        embedder = embedder_named(name, self._models)
+        new = embed_tracks(store, session.id, session.memory, embedder, self._progress)
+        return bool(new and not earlier)
+
+    def _teaching(self, session: "Session") -> Teaching:
         others = partial(type(session), store=session.store, models=self._models)
-        teaching = Teaching(
+        return Teaching(
             session.store,
             lambda id: session if id == session.id else others(id),
             self._progress,
             self._models,
         )
-        learnt = teaching.learnt(fresh=True)
-        embedded = (c for c in learnt.claims if c.vector is not None and c.session != session.id)
-        if learnt.examples or any(embedded):
-            teaching.pass_on(learnt, only=session.id)

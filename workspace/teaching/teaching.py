@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from ...agents.learning.labels import OTHER
 from ...agents.learning.learnt import Key, Learnt
 from ...agents.learning.rulings import is_news, verdict_on
 from ...backends.asker import Progress
@@ -47,20 +50,17 @@ class Teaching:
         progress: Progress,
         models: Models | None,
     ) -> None:
-        self._store, self._opener, self._progress, self._models = store, opener, progress, models
+        self.store, self._opener, self._progress, self._models = store, opener, progress, models
         self._index = Index(store, lambda id: opener(id).latest(), dict, progress)
         self._mirror = _mirrors.setdefault(store, Mirror())
 
     def learnt(self, fresh: bool = False) -> Learnt:
         """Of a large store it may be some seconds old, unless it is asked for `fresh`."""
-        return (not fresh and self.at_hand()) or self._mirror.fresh(self._store, self._index)
+        return (not fresh and self.at_hand()) or self._mirror.fresh(self.store, self._index)
 
     def at_hand(self) -> Learnt | None:
         """The same, or None while a large store is being read for the first time."""
-        return self._mirror.recent(self._store, self._index)
-
-    def has_vectors(self) -> bool:
-        return bool(self._store.execute("SELECT 1 FROM embeddings LIMIT 1"))
+        return self._mirror.recent(self.store, self._index)
 
     def teach(
         self,
@@ -76,10 +76,10 @@ class Teaching:
         `examples` has a subfolder of pictures for each class, and replaces those classes' earlier
         examples. Tracks with a label in `rename` are named too. `forget` drops classes' examples.
         """
-        self._store.require_writable()
+        self.store.require_writable()
         if embedder and plain(embedder) == OFF:
             raise InputError("teaching needs an embedder: name one, or leave that out")
-        before, database = self.learnt(fresh=True), self._store.database
+        before, database = self.learnt(fresh=True), self.store.database
         shown, used = examples_in(database), {c.given for c in before.claims if c.kind == "label"}
         rename = [spelt_as_listed(name, used, "labels in use") for name in rename]
         taught = {example.label for example in shown}
@@ -88,14 +88,20 @@ class Teaching:
         if examples is not None:
             given = Path(examples).expanduser(), self._classes(taught), model
             who = supervisor_name(supervisor)
-            new, warnings = read_examples(self._store, *given, who, self._progress)
+            new, warnings = read_examples(self.store, *given, who, self._progress)
         replace_examples(database, {*forget, *(example.label for example in new)}, new)
         warnings += self._embed_all(model)
-        learnt = self._mirror.fresh(self._store, self._index, rename)
-        self._add_classes(learnt, supervisor)
-        changed = self.pass_on(learnt, warnings=warnings)
-        after = self._mirror.fresh(self._store, self._index, rename)
-        return report_on(after, changed, [*warnings, *self._shortcomings(after, model)])
+        changed: set[str] = set()
+        # Twice: a track that gets a name or loses one changes what the others are compared with.
+        for to_rename in (rename, ()):
+            learnt = self._mirror.fresh(self.store, self._index, to_rename)
+            labels = learnt.labels
+            named = np.flatnonzero(labels.nameless & (labels.like != OTHER)).tolist()
+            places = named if to_rename else range(len(labels.odds))
+            self._add_classes(learnt, places, supervisor)
+            changed |= self.pass_on(learnt, places, warnings)
+        after = self.learnt(fresh=True)
+        return report_on(after, len(changed), [*warnings, *self._shortcomings(after, model)])
 
     def _classes(self, taught: Iterable[str]) -> list[str]:
         used = self._index.select("SELECT DISTINCT value FROM indexed_claims WHERE kind = 'label'")
@@ -103,25 +109,24 @@ class Teaching:
 
     def _embed_all(self, embedder: Embedder) -> list[str]:
         """A session whose video is lost must not cost the others theirs."""
-        ids = [id for (id,) in self._index.select("SELECT session FROM indexed_sessions")]
-        warnings = list(self._index.catch_up().unreadable)
-        learnt = self.learnt(fresh=True)
-        if learnt.embedder == stored_name(embedder):
-            ids = list({c.session: 0 for c in learnt.claims if c.lesson.shape and c.vector is None})
+        warnings, learnt = list(self._index.catch_up().unreadable), self.learnt(fresh=True)
+        anew = learnt.embedder != stored_name(embedder)
+        lacking = (c for c in learnt.claims if c.lesson.shape and (anew or c.vector is None))
+        ids = list(dict.fromkeys(claim.session for claim in lacking))
         for done, id in enumerate(ids):
             self._progress("Videos", done, len(ids))
             try:
-                embed_tracks(self._store, id, self._opener(id).memory, embedder, self._progress)
+                embed_tracks(self.store, id, self._opener(id).memory, embedder, self._progress)
             except (BackendError, StoreError):
                 raise
             except ImpactCycleError as error:
                 warnings.append(f"session {short_id(id)} was not embedded: {error}")
         self._progress("Videos", len(ids), len(ids))
-        drop_other_embedders(self._store.database, stored_name(embedder))
+        drop_other_embedders(self.store.database, stored_name(embedder))
         return warnings
 
     def _shortcomings(self, learnt: Learnt, embedder: Embedder) -> list[str]:
-        shown, found = examples_in(self._store.database), []
+        shown, found = examples_in(self.store.database), []
         usable = {example.label for example in shown if example.embedder == stored_name(embedder)}
         if unused := sorted({example.label for example in shown} - usable):
             found.append(
@@ -134,32 +139,28 @@ class Teaching:
             found.append(NOTHING_TO_GO_BY)
         return found
 
-    def _add_classes(self, learnt: Learnt, supervisor: str | None) -> None:
+    def _add_classes(self, learnt: Learnt, places: Iterable[int], supervisor: str | None) -> None:
         """Only a person may widen an ontology, and the one who teaches means to."""
         wanted: dict[Key, None] = {}
-        for at, claim in enumerate(learnt.claims[: len(learnt.labels.odds)]):
+        for at in places:
             doubted = learnt.wrong[at] >= LIKELY_WRONG and verdict_on(learnt, at, naming=True)
             if doubted and (name := learnt.rival(at)):
-                wanted[claim.session, name] = None
+                wanted[learnt.claims[at].session, name] = None
         for id, name in wanted:
             with suppress(InputError):  # It has that class, or has been deleted.
                 if name not in (session := self._opener(id)).memory.ontology.labels:
                     session.record(AddClass(name=name), supervisor=supervisor)
 
-    def pass_on(
-        self, learnt: Learnt, only: str | None = None, warnings: list[str] | None = None
-    ) -> int:
-        """To every session that has yet to hear it, or to one. Gives how many changed."""
-        places = range(len(learnt.labels.odds))
-        own = (at for at in places if only in (None, learnt.claims[at].session))
-        news = _by_session(learnt, own, naming=True)
-        changed = 0
-        for done, (id, own_places) in enumerate(news.items(), 1):
+    def pass_on(self, learnt: Learnt, places: Iterable[int], warnings: list[str]) -> set[str]:
+        """To the sessions that have yet to hear it of these labels. Gives those that changed."""
+        news, changed = _by_session(learnt, places, naming=True), set()
+        for done, (id, own) in enumerate(news.items(), 1):
             try:
-                changed += self._tell(id, learnt, own_places, naming=True)
+                if self._tell(id, learnt, own, naming=True):
+                    changed.add(id)
+            except StoreError:
+                raise
             except ImpactCycleError as error:
-                if warnings is None or isinstance(error, StoreError):
-                    raise
                 warnings.append(f"session {short_id(id)}: {error}")
             self._progress("Passing on what was learnt", done, len(news))
         return changed
