@@ -9,6 +9,7 @@ from .app import JsonOption, StoreOption, app
 from .eval_building import evaluate_building
 from .eval_following import evaluate_following
 from .eval_relations import evaluate_relations
+from .eval_vqa import evaluate_vqa
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, print_json, print_table, say
 
@@ -72,6 +73,9 @@ def evaluate(
             help="Measure relations: found in `raw` video, found with `extend`, or `spans` mended.",
         ),
     ] = None,
+    vqa: Annotated[
+        bool, typer.Option("--vqa", help="Measure the answers to questions, with five graphs.")
+    ] = False,
     limit: LimitOption = None,
     seed: Annotated[int, typer.Option(help="For the seeded errors and the supervisors.")] = 0,
     *,
@@ -84,29 +88,19 @@ def evaluate(
     from ..evals.report import metric_names
     from ..workspace import Workspace
 
-    if build:
-        if relations is not None or follow or tracks or hold_out or start or ask is not None:
-            raise typer.BadParameter("--build goes with no other kind of evaluation")
-        evaluate_building(folders, output, flags, store, as_json, compare=compare, limit=limit)
-        return
-    if relations is not None:
-        if follow or tracks or hold_out or start or ask is not None:
-            raise typer.BadParameter("--relations goes with no other kind of evaluation")
-        job = folders, output, flags, store, as_json
-        evaluate_relations(*job, trial=relations, limit=limit, seed=seed)
-        return
-    if follow and (tracks or hold_out or start or ask is not None):
-        raise typer.BadParameter("--tracks, --hold-out, --start and --ask do not go with --follow")
-    if follow:
-        evaluate_following(folders, output, flags, store, as_json, limit)
-        return
-    if tracks and (start or ask is not None):
-        raise typer.BadParameter("--start and --ask do not go with --tracks")
-    if hold_out and not tracks:
-        raise typer.BadParameter("--hold-out needs --tracks")
+    kinds = {"--tracks": tracks, "--build": build, "--follow": follow, "--vqa": vqa}
+    _refuse_mixtures({**kinds, "--relations": relations is not None}, start, ask, hold_out)
+    job = folders, output, flags, store, as_json
     if tracks:
-        _evaluate_tracks(folders, output, flags, store, as_json, hold_out, compare, limit, seed)
-        return
+        return _evaluate_tracks(*job, hold_out, compare, limit, seed)
+    if build:
+        return evaluate_building(*job, compare=compare, limit=limit)
+    if follow:
+        return evaluate_following(*job, limit)
+    if vqa:
+        return evaluate_vqa(*job, ask, limit)
+    if relations is not None:
+        return evaluate_relations(*job, trial=relations, limit=limit, seed=seed)
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         results = commands.evaluate(
@@ -135,6 +129,20 @@ def evaluate(
         )
         say()
     say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
+
+
+def _refuse_mixtures(
+    kinds: dict[str, bool], start: list[str] | None, ask: float | None, hold_out: bool
+) -> None:
+    chosen = [flag for flag, given in kinds.items() if given]
+    if len(chosen) > 1:
+        raise typer.BadParameter(f"{' and '.join(chosen)} are separate evaluations: choose one")
+    if hold_out and chosen != ["--tracks"]:
+        raise typer.BadParameter("--hold-out needs --tracks")
+    if chosen and start:
+        raise typer.BadParameter(f"--start does not go with {chosen[0]}")
+    if chosen not in ([], ["--vqa"]) and ask is not None:
+        raise typer.BadParameter(f"--ask does not go with {chosen[0]}")
 
 
 def _evaluate_tracks(

@@ -81,13 +81,22 @@ class Bench:
         runs = []
         for done, (case, graph, errors) in enumerate(plans):
             self.progress(task, done, len(plans))
-            session = self.session(case, graph, settings)
-            verified = memory_before(session.memory, "human_supervisor")
-            run = Run(session, Judge.of(case, verified, errors), verified, self._probes(session))
-            run.reset()
-            runs.append(run)
+            runs.append(self.run_one(case, graph, settings, errors))
         self.progress(task, len(plans), len(plans))
         return runs
+
+    def run_one(
+        self,
+        case: Case,
+        graph: SceneGraph | None,
+        settings: Settings,
+        errors: dict[Key, str] | None = None,
+    ) -> Run:
+        session = self.session(case, graph, settings)
+        verified = memory_before(session.memory, "human_supervisor")
+        run = Run(session, Judge.of(case, verified, errors), verified, self._probes(session))
+        run.reset()
+        return run
 
     def _probes(self, session: Session) -> int:
         """Noted once: the session's own total goes on growing with every edit."""

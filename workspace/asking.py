@@ -106,7 +106,7 @@ class _Inquiry:
         left = self.asking.shortlist(reading, answered.finding, options)
         best, own = left.options[0], answered.recollection
         unplaced = {"unplaced": own.unplaced}
-        if own.unplaced:
+        if own.unplaced and not (own.known and left.supported and len(left.options) == 1):
             self.notes.append(f"The choice takes no account of: {', '.join(own.unplaced)}.")
         if left.supported and len(left.options) == 1:
             facts = left.facts[best]

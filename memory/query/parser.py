@@ -95,6 +95,9 @@ class _Parser:
             window, self.nth = window.widened(footage), self.nth or window.edge
         if asks == "when" and self.nth in (1, -1) and not clause.predicates:
             clause = clause.but(edge="start" if self.nth == 1 else "end")  # "Last seen"
+        if asks in MAY_SET_THE_SCENE and clause.predicates:
+            ends = zip(("subject", "object"), map(self._as_recorded, clause.ends), strict=False)
+            clause = clause.but(**dict(ends))
         self._judge_asides(asks, clause)
         if asks == "which" and self.asides and not clause.predicates and not clause.value:
             return None  # In "what does the child juggle?", the strange word is the point.
@@ -248,6 +251,13 @@ class _Parser:
             meant = next((thing for thing in named if _may_mean(end, thing)), None)
             main = main.but(**{side: meant}) if meant else main
         return main
+
+    def _as_recorded(self, thing: Thing) -> Thing:
+        """ "The red bat" may be a bat whose colour no claim gives."""
+        if not (thing.definite and thing.values and self.vocabulary.may_have(thing)):
+            return thing
+        self.asides += thing.values
+        return thing.but(values=(), vague=True)
 
     def _judge_asides(self, asks: Asks, clause: Clause) -> None:
         settings, vocabulary = everyday().settings, self.vocabulary

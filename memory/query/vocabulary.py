@@ -10,6 +10,7 @@ from .. import lexicon
 from ..record import Record
 from ..state import Memory
 from .facts import Facts, readings
+from .limits import unjudged
 from .matching import Matcher
 from .typed import Query, Thing
 
@@ -109,6 +110,10 @@ class Vocabulary:
 
     def has(self, thing: Thing) -> bool:
         return bool(self._matcher.entities(thing))
+
+    def may_have(self, thing: Thing) -> bool:
+        """Whether nothing is known to fit, only because attributes are missing."""
+        return not self.has(thing) and unjudged(self._matcher, thing.but(kind=False)) is not None
 
     def entity(self, name: str) -> str | None:
         return self._ids.get(name)

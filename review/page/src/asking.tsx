@@ -1,7 +1,7 @@
 // Asking the memory. A cited claim opens in the memory view.
 
 import { useSignal } from "@preact/signals";
-import { get } from "./api/client";
+import { post } from "./api/client";
 import { go, note } from "./state/address";
 import { allSaved } from "./state/outbox";
 import type { Session } from "./state/session";
@@ -19,11 +19,11 @@ export async function askMemory(session: Session) {
 }
 
 function Asking({ session, cite }: { session: Session; cite: (claim: string) => void }) {
-  const asked = useSignal<{ question: string } | null>(null);
+  const asked = useSignal<{ question: string; options: string[] } | null>(null);
   const { value: found, failure } = useFetched(async () => {
     await allSaved();
     return (
-      asked.value && get("/api/sessions/{session}/ask", { session: session.id, ...asked.value })
+      asked.value && post("/api/sessions/{session}/ask", { session: session.id }, asked.value)
     );
   }, [asked.value]);
   return (
@@ -31,7 +31,8 @@ function Asking({ session, cite }: { session: Session; cite: (claim: string) => 
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          asked.value = { question: event.currentTarget.querySelector("input")?.value ?? "" };
+          const question = event.currentTarget.querySelector("input")?.value ?? "";
+          asked.value = { question, options: [] };
         }}
       >
         <input
@@ -42,12 +43,15 @@ function Asking({ session, cite }: { session: Session; cite: (claim: string) => 
         />
       </form>
       <div class="recollection" aria-live="polite">
-        <strong>{sentence(failure ?? found?.answer ?? "")}</strong>
+        {(failure ?? found?.answer ?? "").split("\n").map((line) => (
+          <strong key={line}>{sentence(line)}</strong>
+        ))}
+        {!failure && found?.notes?.map((text) => <p key={text}>{text}</p>)}
         {!failure &&
           found?.citations.map(({ claim, text, start, end, status }) => {
             const when = start === end ? clock(start) : `${clock(start)} to ${clock(end)}`;
             const label = `${sentence(text)}, ${when} (${status})`;
-            return <Button key={claim} label={label} run={() => cite(claim)} />;
+            return <Button key={label} label={label} run={() => cite(claim)} />;
           })}
       </div>
     </>
