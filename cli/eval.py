@@ -118,7 +118,7 @@ def evaluate(
         )
     if as_json:
         print_json(results.figures())
-        return
+        return None
     for name, found in results.starts.items():
         print_table(
             [f"start: {name}", *found.stages],

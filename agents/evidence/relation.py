@@ -127,6 +127,8 @@ def _rivals(memory: Memory, claim: Claim) -> list[str]:
         if name != claim.value
         if not ((known := lexicon.predicate(name)).direction or known.empty)
     ]
-    excluded = [n for n in memory.ontology.excluded_by(claim.value) if not lexicon.predicate(n).empty]
+    excluded = [
+        n for n in memory.ontology.excluded_by(claim.value) if not lexicon.predicate(n).empty
+    ]
     rivals = [*excluded, *sorted(others, key=unlikeliness)]
     return list(dict.fromkeys(rivals))[:RIVAL_PREDICATES]

@@ -81,7 +81,9 @@ def test_a_ball_goes_from_one_hand_to_another():
 
 
 def test_a_ball_at_the_feet_is_kicked_and_not_held():
-    found = seen(adult=moving(PERSON, (0, 100, 200)), ball=moving(SMALL, (3, 115, 253), (4, 400, 253)))
+    found = seen(
+        adult=moving(PERSON, (0, 100, 200)), ball=moving(SMALL, (3, 115, 253), (4, 400, 253))
+    )
     assert found["adult kick ball"] == about(2.7, 3.3)
     assert "adult hold ball" not in found
 
@@ -109,9 +111,14 @@ def test_a_users_own_words_and_labels_are_used():
 
 
 def test_nothing_goes_on_across_a_cut():
-    shots = Segment(start=0, end=74, shot=0, dynamic=True), Segment(start=75, end=149, shot=1, dynamic=True)
+    shots = (
+        Segment(start=0, end=74, shot=0, dynamic=True),
+        Segment(start=75, end=149, shot=1, dynamic=True),
+    )
     footage = FOOTAGE.model_copy(update={"segments": shots})
-    found = episodes(footage=footage, adult=WALKS_BY, cup=moving(SMALL, (0, 100, 190), (6, 400, 190)))
+    found = episodes(
+        footage=footage, adult=WALKS_BY, cup=moving(SMALL, (0, 100, 190), (6, 400, 190))
+    )
     assert [(e.start, e.end) for e in found if e.predicate == "hold"] == [(0, 74), (75, 149)]
 
 

@@ -37,7 +37,9 @@ def test_the_oracle_says_only_what_the_labels_do():
     ride = {"id": "r", "subject": "a", "predicate": "ride", "object": "b", "start": 0, "end": 90}
     entities = [{"id": "a", "label": "child"}, {"id": "b", "label": "bicycle"}]
     case = Case(None, SceneGraph(entities=entities, relations=[ride]), complete=True)
-    oracle = Oracle.after(SimpleNamespace(judge=SimpleNamespace(case=case, twins={}), verified=memory))
+    oracle = Oracle.after(
+        SimpleNamespace(judge=SimpleNamespace(case=case, twins={}), verified=memory)
+    )
 
     def verdicts(type_, keys):
         return [oracle.is_right(memory.claim_of(type_, key)) for key in keys]
