@@ -84,23 +84,54 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Measure verification against people's labels, as JSON and as an HTML report."""
-    from ..evals import commands
-    from ..evals.report import metric_names
-    from ..workspace import Workspace
-
     kinds = {"--tracks": tracks, "--build": build, "--follow": follow, "--vqa": vqa}
     _refuse_mixtures({**kinds, "--relations": relations is not None}, start, ask, hold_out)
     job = folders, output, flags, store, as_json
     if tracks:
-        return _evaluate_tracks(*job, hold_out, compare, limit, seed)
-    if build:
-        return evaluate_building(*job, compare=compare, limit=limit)
-    if follow:
-        return evaluate_following(*job, limit)
-    if vqa:
-        return evaluate_vqa(*job, ask, limit)
-    if relations is not None:
-        return evaluate_relations(*job, trial=relations, limit=limit, seed=seed)
+        _evaluate_tracks(*job, hold_out, compare, limit, seed)
+    elif build:
+        evaluate_building(*job, compare=compare, limit=limit)
+    elif follow:
+        evaluate_following(*job, limit)
+    elif vqa:
+        evaluate_vqa(*job, ask, limit)
+    elif relations is not None:
+        evaluate_relations(*job, trial=relations, limit=limit, seed=seed)
+    else:
+        _evaluate_claims(*job, start or [], objects, ask, compare, limit, seed)
+
+
+def _refuse_mixtures(
+    kinds: dict[str, bool], start: list[str] | None, ask: float | None, hold_out: bool
+) -> None:
+    chosen = [flag for flag, given in kinds.items() if given]
+    if len(chosen) > 1:
+        raise typer.BadParameter(f"{' and '.join(chosen)} are separate evaluations: choose one")
+    if hold_out and chosen != ["--tracks"]:
+        raise typer.BadParameter("--hold-out needs --tracks")
+    if chosen and start:
+        raise typer.BadParameter(f"--start does not go with {chosen[0]}")
+    if chosen not in ([], ["--vqa"]) and ask is not None:
+        raise typer.BadParameter(f"--ask does not go with {chosen[0]}")
+
+
+def _evaluate_claims(
+    folders: list[Path],
+    output: Path,
+    flags: SettingsFlags,
+    store: str | None,
+    as_json: bool,
+    starts: list[str],
+    objects: str,
+    ask: float | None,
+    compare: bool,
+    limit: int | None,
+    seed: int,
+) -> None:
+    from ..evals import commands
+    from ..evals.report import metric_names
+    from ..workspace import Workspace
+
     with Bars() as bars:
         bars.on_interrupt = STOPPED
         results = commands.evaluate(
@@ -109,7 +140,7 @@ def evaluate(
             flags.settings(),
             Workspace(store),
             bars,
-            starts=start or (),
+            starts=starts,
             objects=objects,
             ask_share=ask,
             compare=compare,
@@ -129,20 +160,6 @@ def evaluate(
         )
         say()
     say(f"Wrote {output / 'results.json'} and {output / 'report.html'}")
-
-
-def _refuse_mixtures(
-    kinds: dict[str, bool], start: list[str] | None, ask: float | None, hold_out: bool
-) -> None:
-    chosen = [flag for flag, given in kinds.items() if given]
-    if len(chosen) > 1:
-        raise typer.BadParameter(f"{' and '.join(chosen)} are separate evaluations: choose one")
-    if hold_out and chosen != ["--tracks"]:
-        raise typer.BadParameter("--hold-out needs --tracks")
-    if chosen and start:
-        raise typer.BadParameter(f"--start does not go with {chosen[0]}")
-    if chosen not in ([], ["--vqa"]) and ask is not None:
-        raise typer.BadParameter(f"--ask does not go with {chosen[0]}")
 
 
 def _evaluate_tracks(

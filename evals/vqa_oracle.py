@@ -14,7 +14,7 @@ from .runs import Run
 
 @dataclass(frozen=True)
 class Oracle(Judge):
-    """It also judges spans, and a truth without boxes, whose things only their labels tell apart."""
+    """Also judges spans, and a truth without boxes, where only labels tell things apart."""
 
     @classmethod
     def after(cls, run: Run) -> Self:

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from ...memory.errors import BackendError, InputError
+from .folding import fold_frozen_norms
 
 NEEDED = ("torch", "torchvision", "transformers", "timm")
 
@@ -84,7 +85,8 @@ def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
             options["config"] = config
         processor = transformers.AutoProcessor.from_pretrained(name)
         model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype, **options)
-    return model.to(device).eval(), processor
+    fold_frozen_norms(model.eval())
+    return model.to(device), processor
 
 
 @cache
