@@ -149,7 +149,7 @@ def _evaluate_claims(
         )
     if as_json:
         print_json(results.figures())
-        return None
+        return
     for name, found in results.starts.items():
         print_table(
             [f"start: {name}", *found.stages],
