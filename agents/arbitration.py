@@ -15,6 +15,7 @@ from .common.toolkit import Toolkit
 from .evidence.given_tracks import may_overrule, worth_of_asking
 from .evidence.registry import check_of, dossier_of
 from .fusion.belief import Fused, fuse
+from .fusion.repairs import with_sure_repairs
 from .method import Method
 
 CANDIDATES = 4
@@ -61,7 +62,8 @@ def arbitration(memory: Memory, kit: Toolkit) -> list[Operation]:
             if not settled and not (mutual and key in rulings):
                 rulings[key] = _again(key, claim.due, f"{claim.id} changed")
     ended = [EndSweep()] * memory.sweeping
-    return [*rulings.values(), *_take_up_proposals(memory, rulings), *ended]
+    taken_up = _take_up_proposals(memory, rulings)
+    return with_sure_repairs(memory, [*rulings.values(), *taken_up, *ended], method)
 
 
 def _take_up_proposals(memory: Memory, ruled: Container[str]) -> list[Escalate | Schedule]:

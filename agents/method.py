@@ -85,8 +85,13 @@ class Method(Record):
     temporal_probes: int = Field(2, ge=0, description="P_m: dialogues a keyframe and round.")
 
     check_tracks: bool = Field(
-        True, description="Check the ids and boxes of a given graph, and look for what it lacks."
+        True, description="Check the ids and boxes of tracks, and look for what they lack."
     )
+
+    repair_at: Share | None = Field(
+        0.95, description="The arbiter makes a repair that is this sure. Empty: it makes none."
+    )
+    repair_given: bool = Field(False, description="Let it repair a given graph's tracks too.")
 
     caption_from: int = Field(
         2,

@@ -29,8 +29,8 @@ from ..memory.operations import (
 )
 from ..memory.operations.base import live_claim
 from ..memory.operations.classes import changes_only_names
-from ..memory.operations.doubts import Repair
 from ..memory.operations.identity import losses_in
+from ..memory.operations.repairs import REPAIR
 from ..memory.questions import decision_for, queue
 from ..memory.sampling import is_tracked
 from ..memory.spot_check import draw_sample
@@ -51,7 +51,6 @@ from .edits import (
 from .settings import CASCADE, Settings
 
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
-REPAIR: TypeAdapter[Repair] = TypeAdapter(Repair)
 NAMED_IN_A_REASON = 5
 
 

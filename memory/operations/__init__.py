@@ -22,6 +22,7 @@ from .flags import AddEvidence, Propose
 from .history import Rollback, Undo
 from .identity import Merge, Split
 from .ranges import Fill, RemoveBoxes, SetBoxes, Swap, Trim
+from .repairs import ApplyRepair
 from .segmenting import Follow, RemoveMasks, SetMasks
 from .structure import AddAttribute, AddEntity, AddRelation, RemoveBox, Reverse, SetBox, SetSpan
 from .take_back import TakeBack
@@ -49,6 +50,7 @@ Operation = Annotated[
     | Reverse
     | Merge
     | Split
+    | ApplyRepair
     | Cover
     | EndSweep
     | Fill
@@ -78,6 +80,7 @@ __all__ = [
     "AddEntity",
     "AddEvidence",
     "AddRelation",
+    "ApplyRepair",
     "Configure",
     "Cover",
     "Decision",

@@ -18,6 +18,7 @@ from ....memory.state import Memory
 from ....video.pictures import View
 from ...common.toolkit import Toolkit
 from ..check import Check
+from ..own_tracks import worth_raising
 from .findings import (
     AddTrack,
     Answered,
@@ -72,7 +73,8 @@ class SweepCheck(Check):
         if role != self.role or not (memory.sweeping and memory.sweep and kit.method.check_tracks):
             return ()
         start, end = self.frames_affected(memory, memory.sweep.start, memory.sweep.end)
-        found = list(sparing_placed_boxes(memory, self.findings(memory, kit, start, end)))
+        raised = worth_raising(memory, kit, self.findings(memory, kit, start, end))
+        found = list(sparing_placed_boxes(memory, raised))
         if kit.hosted:
             found = with_second_look(memory, kit.hosted, found)
         proposals = [
