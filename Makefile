@@ -24,10 +24,10 @@ $(DEMO_READY): pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[local,demo]"
 	touch $@
 
-# TrackEval is installed without its requirements, which would replace the headless OpenCV.
+# Two yardsticks are installed without their requirements, which would replace the headless OpenCV.
 $(READY): pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[local,studio,postgres,demo,dev]"
-	$(PIP) --no-deps trackeval
+	$(PIP) --no-deps trackers trackeval
 	touch $@ $(DEMO_READY)
 
 # VIDEO reaches the shell as a variable, so that any file name stays a file name.

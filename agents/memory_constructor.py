@@ -48,7 +48,8 @@ def memory_constructor(memory: Memory, kit: Toolkit) -> list[Operation]:
     graph = SceneGraph(entities=entities, relations=relations)
     operations: list[Operation] = [Initialise(graph=graph, keyframes=tuple(frames))]
     if frames[-1] == unread[-1] and is_tracked(memory.footage):
-        boxes = sum(len(track.boxes) for track in (*memory.entities.values(), *things))
+        boxes = sum(len(track.boxes) for track in memory.entities.values())
+        boxes += sum(len(thing.boxes) for thing in things)
         operations += first_sweep(boxes, memory.footage, method, kit.asker.warnings)
     return operations
 

@@ -138,9 +138,10 @@ def spot_check_all(
 
     with Bars(INDEXED) as bars:
         dataset = Workspace(store, progress=bars).dataset
+        check = dataset.spot_check()
         if size is not None:
             check = dataset.draw_sample(size, supervisor=supervisor)
-        elif not ((check := dataset.spot_check()) and check.open):
+        elif not (check and check.open):
             check = dataset.draw_sample(supervisor=supervisor)
         drawn = dataset.claims({"sample": "open"}, check.open).claims
     if as_json:

@@ -97,4 +97,4 @@ def count_answers(run: Run) -> Counter[str]:
         "the initial graph": with_initial_graph(run, choices),
     }
     right = {f"answered with {name}": sum(m.right for m in own) for name, own in marks.items()}
-    return Counter(right, queries=len(choices))
+    return Counter(right | {"queries": len(choices)})

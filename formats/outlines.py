@@ -27,7 +27,7 @@ def mask_of_polygons(polygons: Sequence[Any], width: int, height: int) -> Mask |
     if length > LONGEST_OUTLINE or not is_picture(width, height):
         return None
     flat = [ring.ravel().tolist() for ring in rings]
-    return _filled(rle.merge(rle.frPyObjects(flat, height, width))["counts"], width, height)
+    return _filled(rle.merge(rle.frPyObjects(flat, height, width))["counts"], width, height)  # type: ignore[arg-type]  # It takes floats too.
 
 
 def mask_of_counts(counts: Any, width: int, height: int) -> Mask | None:

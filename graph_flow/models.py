@@ -161,7 +161,7 @@ def _own(name: str, given: M | None) -> M | None:
 def price_for(settings: Settings, role: str) -> Price | None:
     """Of an agent's model. None if that is local, or its price is not known."""
     endpoint = _endpoint(settings, role)
-    return endpoint and (settings.price_given(role) or listed_price(endpoint))
+    return (settings.price_given(role) or listed_price(endpoint)) if endpoint else None
 
 
 def _require_price(settings: Settings, role: str, endpoint: Endpoint) -> None:

@@ -37,7 +37,7 @@ class Mask(Record):
         return self
 
     @classmethod
-    def of(cls, bitmap: ArrayLike) -> Self:
+    def of(cls, bitmap: ArrayLike) -> "Mask":
         pixels = np.asfortranarray(np.asarray(bitmap, bool), np.uint8)
         counts = rle.encode(pixels)["counts"]
         text = counts if isinstance(counts, str) else counts.decode()

@@ -26,11 +26,12 @@ def camera_steps(copy: WorkingCopy, samples: Sequence[int]) -> Steps:
     """From each of these frames of the copy to the next. Where it cannot be told, no motion."""
     scale = min(WIDTH / copy.footage.width, 1.0)
     small = (
-        np.asarray(cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+        np.asarray(cv2.resize(grey, None, None, scale, scale, cv2.INTER_AREA), np.uint8)
         for grey in (cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for _, pixels in copy.scan(samples))
     )
     steps = np.array([_step(*pair) for pair in pairwise(small)], np.complex128).reshape(-1, 2)
-    return steps / np.array([1, scale])
+    steps[:, 1] /= scale
+    return steps
 
 
 def _step(before: Pixels, after: Pixels) -> tuple[complex, complex]:

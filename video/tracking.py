@@ -91,13 +91,6 @@ def _flow(before: Pixels, after: Pixels, points: Points) -> tuple[Points, NDArra
     return np.asarray(there, np.float32), np.asarray(found, np.bool_).ravel()
 
 
-def appearance_at(copy: WorkingCopy, frame: int, box: Box) -> Points:
-    """Remembered, since every window is compared with all that was seen lately."""
-    if (frame, box) not in copy.looks:
-        copy.looks[frame, box] = appearance(copy.frame(frame), box)
-    return copy.looks[frame, box]
-
-
 def appearance(frame: Pixels, box: Box) -> Points:
     """Colours of the upper and lower half, scaled so that a dot product is a likeness."""
     x1, y1, x2, y2 = inner = padded(box, -0.15)

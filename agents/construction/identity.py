@@ -97,7 +97,7 @@ def _followed(
         frame: {
             old.id: Detection(label=old.word, score=old.score, box=box)
             for old in known
-            if old.end >= frame and (box := memory.entities[old.id].box_at(frame))
+            if old.id and old.end >= frame and (box := memory.entities[old.id].box_at(frame))
         }
         for frame in earlier
     }

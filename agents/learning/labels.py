@@ -148,7 +148,7 @@ class Labels:
     def _weigh_all(self) -> None:
         if len(self.names) == 1:
             return
-        mistakes = self.gallery and self.gallery.mistakes()
+        mistakes = self.gallery.mistakes() if self.gallery else None
         for label in np.unique(self._said[~self.nameless & (self._said != OTHER)]).tolist():
             rows = np.flatnonzero(~self.nameless & (self._said == label))
             self._weigh(rows, label, None if mistakes is None else mistakes[:, label])

@@ -70,7 +70,7 @@ def lesson_of(memory: Memory, claim: Claim, method: Method) -> Lesson | None:
     return lesson._replace(
         shape=shape_of(memory, claim.about),
         named=not claim.locked and claim.reason.startswith(NAMED),
-        told=told and next(iter(told.alternatives), ""),
+        told=next(iter(told.alternatives), "") if told else None,
     )
 
 

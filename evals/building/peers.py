@@ -25,8 +25,8 @@ def trackers_package() -> Any:
         import trackers
     except ImportError as error:
         raise InputError(
-            "the comparison needs the `trackers` package: pip install supervision pydeprecate, "
-            "then pip install --no-deps trackers (its own requirements would replace the "
+            "the comparison needs the `trackers` package: pip install supervision, then "
+            "pip install --no-deps trackers (its own requirements would replace the "
             "headless OpenCV). Or add --no-compare"
         ) from error
     return trackers

@@ -30,7 +30,7 @@ def moved_spans(
         return min(places, key=lambda place: abs(place - inside)) if snapped else inside
 
     long = [r for r in truth.relations if r.id in timed and r.end - r.start + 1 >= SHORTEST]
-    count, moved = int(RATE * len(long) + random.random()), {}
+    count, moved = int(RATE * len(long) + random.random()), dict[str, Relation]()
     for relation in random.sample(long, len(long)):
         shift = round(random.uniform(0.5, 1) * (relation.end - relation.start + 1))
         for by in random.sample([shift, -shift], 2):

@@ -82,7 +82,7 @@ def _same_seconds(option: str, answer: str) -> bool:
 
 
 def _labels(thing: Thing | None) -> tuple[str, ...] | None:
-    return thing and thing.labels
+    return thing.labels if thing else None
 
 
 def _with_option(vocabulary: Vocabulary, query: Query, option: str) -> Clause | None:

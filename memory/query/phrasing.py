@@ -158,9 +158,8 @@ def take_window(text: str, footage: Footage) -> tuple[Window, str]:
     def between(found: re.Match[str]) -> Window:
         before, first, after, *second = found.groups()
         unit = second[0] or second[2] or before or after
-        return Window(
-            *sorted([seconds(before, first, after or unit), seconds(unit, second[1], None)])
-        )
+        ends = seconds(before, first, after or unit), seconds(unit, second[1], None)
+        return Window(min(ends), max(ends))
 
     def part(found: re.Match[str]) -> Window:
         span = seconds(None, found[2] or "1", found[3])

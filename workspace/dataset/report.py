@@ -116,7 +116,7 @@ def report_of(
         GROUP BY kind, label, decider, state"""
     )
     nothing = Tally(name="all", claims=0, states={}, expected_errors=0)
-    (total,) = _tallies(("all", *cell[3:]) for cell in cells) or (nothing,)
+    (total,) = _tallies(("all", state, n, risk) for *_, state, n, risk in cells) or (nothing,)
     ((count,),) = index.select("SELECT count(*) FROM indexed_sessions")
     ((dollars, requests, unpriced),) = store.execute(f"SELECT {SUMS} FROM spending")
     return Report(

@@ -69,7 +69,7 @@ def _takes_away(verdict: Verdict) -> bool:
 
 
 def _summary(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(verdict.op for verdict in verdicts)
+    counts = Counter[str](verdict.op for verdict in verdicts)
     told = [f"{word} {counts[op]}" for op, word in DONE.items() if counts[op]]
     return ", ".join(told) or "settled nothing"
 

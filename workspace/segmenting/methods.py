@@ -166,7 +166,7 @@ def _pointing(
 ) -> Pointing:
     try:
         corners = None if box is None else _BOX.validate_python(box)
-        return Pointing(corners, *map(_POINTS.validate_python, (inside, outside)))
+        return Pointing(corners, _POINTS.validate_python(inside), _POINTS.validate_python(outside))
     except ValidationError as error:
         problem = first_problem(error)
         raise InputError(

@@ -22,7 +22,7 @@ from ...memory.lexicon import plain
 from ...memory.ontology import spelt_as_listed
 from ...memory.operations.classes import AddClass
 from ...storage.database import StoreError
-from ...storage.embeddings import drop_other_embedders, examples_in, replace_examples
+from ...storage.embeddings import Example, drop_other_embedders, examples_in, replace_examples
 from ...storage.store import Store, short_id
 from ..dataset.index import Index
 from .embedding import OFF, embed_tracks, embedder_named, stored_name
@@ -84,7 +84,8 @@ class Teaching:
         rename = [spelt_as_listed(name, used, "labels in use") for name in rename]
         taught = {example.label for example in shown}
         forget = [spelt_as_listed(name, taught, "classes with examples") for name in forget]
-        model, new, warnings = embedder_named(embedder or before.embedder, self._models), [], []
+        model = embedder_named(embedder or before.embedder, self._models)
+        new, warnings = list[Example](), list[str]()
         if examples is not None:
             given = Path(examples).expanduser(), self._classes(taught), model
             who = supervisor_name(supervisor)

@@ -8,7 +8,7 @@ import numpy as np
 from ....memory.boxes import Rows
 from ....memory.footage import Footage
 from ....memory.sampling import is_tracked
-from ...evidence.tracks.paths import Floats
+from ...evidence.tracks.paths import Floats, Ints
 from .glimpses import Glimpse, Look
 from .handled import is_handled
 from .joining import LONGEST_GAP
@@ -55,14 +55,15 @@ def _filled(visit: Sequence[Glimpse], looks: Sequence[Look], footage: Footage) -
     seen, places = np.array([glimpse.look.frame for glimpse in visit]), _smoothed(visit)
     during = looks[first.number : last.number + 1]
     pans = np.array([look.pan for look in during])
-    boxes = _between(frames, seen, places) + _between(frames, [look.frame for look in during], pans)
+    looked = np.array([look.frame for look in during])
+    boxes = np.add(_between(frames, seen, places), _between(frames, looked, pans))
     if len(visit) > 1:
         _go_on(boxes, seen[0] - frames[0], seen[1] - seen[0])
         _go_on(boxes[::-1], frames[-1] - seen[-1], seen[-1] - seen[-2])
     return np.column_stack([frames, boxes])
 
 
-def _between(frames: Floats, known: Sequence[int], boxes: Floats) -> Floats:
+def _between(frames: Ints, known: Ints, boxes: Floats) -> Floats:
     return np.stack([np.interp(frames, known, side) for side in boxes.T], axis=1)
 
 

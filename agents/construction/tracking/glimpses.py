@@ -84,13 +84,13 @@ def glimpses_in(
             look = Look(frame, 0, footage.segment_of(frame).shot, 0.0, np.zeros(4))
             picture = next(pictures)
         found = list(stored[frame].values()) if frame in stored else detected[frame]
-        entities = list(stored.get(frame, ())) or [None] * len(found)
+        entities = stored.get(frame) or (None,) * len(found)
         boxes = np.array([detection.box for detection in found]).reshape(-1, 4)
         clear = _clearness(boxes, np.array([detection.score for detection in found])).tolist()
         scale = picture.shape[1] / footage.width
         glimpses = [
-            Glimpse(look, d.label, d.score, box, colours(picture, rounded(box * scale)), *rest)
-            for d, box, *rest in zip(found, boxes, clear, entities, strict=True)
+            Glimpse(look, d.label, d.score, box, colours(picture, rounded(box * scale)), how, who)
+            for d, box, how, who in zip(found, boxes, clear, entities, strict=True)
         ]
         yield look, glimpses
         last = look, glimpses, picture

@@ -25,9 +25,10 @@ def linked(seen: Mapping[Look, Sequence[Glimpse]]) -> list[Piece]:
 
     nimble = norfair.OptimizedKalmanFilterFactory(R=1, Q=0.5, pos_variance=1, vel_variance=10)
     tracker = norfair.Tracker("iou", FURTHEST, 1, initialization_delay=0, filter_factory=nimble)
-    tracker.distance_function = _Distance()
+    # `_Distance` has no base class, so that importing this module does not load Norfair.
+    tracker.distance_function = _Distance()  # type: ignore[assignment]
     pieces: dict[object, list[Glimpse]] = defaultdict(list)
-    entities: dict[int, str] = {}
+    entities: dict[int | None, str] = {}
     for look, glimpses in seen.items():
         tracker.update([norfair.Detection(g.place.reshape(2, 2), data=g) for g in glimpses])
         for thing in tracker.tracked_objects:

@@ -80,7 +80,7 @@ class Motion:
         return self._carried(start, end, *box.tolist())
 
     def _carry(self, start: int, end: int, *box: float) -> Floats:
-        small, limits = box * self._scale, np.array([0, 0, *self._size])
+        small, limits = np.array(box) * self._scale, np.array([0, 0, *self._size])
         points = small[:2] + _GRID * (small[2:] - small[:2])
         x, y = points.clip(0, limits[2:] - 1).astype(int).T // 2
         shift = np.sort(self._flow(start, end)[y, x], axis=0)[len(points) // 2]

@@ -168,7 +168,7 @@ class Thing:
     @cached_property
     def followed(self) -> Mask:
         """Where it was also there on the frame before, in the same shot."""
-        return self.present & np.r_[False, self.present[:-1]] & ~self.stage.cuts
+        return self.present & np.insert(self.present[:-1], 0, False) & ~self.stage.cuts
 
     @cached_property
     def closely_seen(self) -> Mask:

@@ -150,7 +150,7 @@ class Habits:
         look = np.sqrt(max(said.link.end - said.link.start, shortest) * shortest)
         if self.labelled.all():
             return np.full(len(self.labelled), 1 / look)
-        return (self._stands_for / look).clip(*SPARSE_LOOK) * self.labelled
+        return np.where(self.labelled, (self._stands_for / look).clip(*SPARSE_LOOK), 0.0)
 
     def landmarks(self, said: Said) -> Mask:
         """Where a track or another relation of the pair starts or ends, and the frames beside."""

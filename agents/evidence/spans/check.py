@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ....contracts.authority import Verifier
-from ....memory.claims import Claim, Sighted
+from ....memory.claims import Claim, Sighted, Source
 from ....memory.coverage import Coverage
 from ....memory.doubts import doubts_in, proposing
 from ....memory.geometry import rounded
@@ -49,7 +49,8 @@ class SpanCheck(Check):
             for link in memory.relations.values()
             if (reach := reach_of(memory, link))[0] <= sweep.end and sweep.start <= reach[1]
         }
-        found = [(doubt, "geometry") for doubt in _doubts(memory, kit, list(affected.values()))]
+        doubts = _doubts(memory, kit, list(affected.values()))
+        found: list[tuple[ProposeClaim, Source]] = [(doubt, "geometry") for doubt in doubts]
         operations = proposing(
             memory, role, found, lambda claim: claim.type == self.kind and claim.name in affected
         )

@@ -44,7 +44,7 @@ def _probes(memory: Memory, finding: Finding) -> dict[str, Probe]:
     first, *candidates = (View(seen.frame, (seen.box,), "wide") for seen in finding.sightings)
     question = prompt(f"doubt_{finding.kind}")
     thing = (lexicon.with_article(_noun(memory, finding)),)
-    views = [(first, candidate) for candidate in candidates] or [(first,)]
+    views: list[tuple[View, ...]] = [(first, other) for other in candidates] or [(first,)]
     return {option(at): Probe(own, question, thing, "each") for at, own in enumerate(views)}
 
 

@@ -22,9 +22,7 @@ function Asking({ session, cite }: { session: Session; cite: (claim: string) => 
   const asked = useSignal<{ question: string; options: string[] } | null>(null);
   const { value: found, failure } = useFetched(async () => {
     await allSaved();
-    return (
-      asked.value && post("/api/sessions/{session}/ask", { session: session.id }, asked.value)
-    );
+    return asked.value && post("/api/sessions/{session}/ask", { session: session.id }, asked.value);
   }, [asked.value]);
   return (
     <>

@@ -113,7 +113,7 @@ function Grid({ pages, shown }: { pages: Pages; shown: Shown }) {
   return (
     <div class="questions grid">
       <div class="work">
-        <Asking pages={pages} page={page} />
+        <Asking page={page} />
         <Tiles shown={shown} cursor={cursor} seen={seen} />
         <div class="offered">
           {offered.map((value, at) => (
@@ -170,10 +170,8 @@ function outcomeOf({ page, marks }: Shown) {
 }
 
 function Asking({
-  pages,
   page: { group, groups, spot_check: check, suggested, unread },
 }: {
-  pages: Pages;
   page: ShownPage;
 }) {
   const left = groups.find((figures) => same(figures.group, group))?.claims;
