@@ -48,13 +48,13 @@ def answer(
 
 @app.command("spot-check")
 def spot_check(
+    context: typer.Context,
     session: Annotated[
         str | None, typer.Argument(metavar="[SESSION]", help="A session's id, or its start.")
     ] = None,
     size: Annotated[
-        int | None,
-        typer.Option(help="30 right answers bound the errors at 10%. Default: 30, or 72 of all."),
-    ] = None,
+        int, typer.Option(help="30 right answers bound the errors at 10%. With --all it is 72.")
+    ] = 30,
     boxes: Annotated[bool, typer.Option("--boxes", help="Sample the boxes instead.")] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="One sample of all that no person has decided.")
@@ -69,7 +69,8 @@ def spot_check(
     if everything == (session is not None) or (everything and boxes):
         raise InputError("give a session, or --all. Boxes are sampled in one session at a time")
     if session is None:
-        spot_check_all(size, supervisor, store, as_json)
+        source = context.get_parameter_source("size")
+        given = source is not None and source.name != "DEFAULT"
+        spot_check_all(size if given else None, supervisor, store, as_json)
     else:
-        sized = {} if size is None else {"size": size}
-        apply_edit(session, supervisor, store, as_json, op="spot_check", boxes=boxes, **sized)
+        apply_edit(session, supervisor, store, as_json, op="spot_check", boxes=boxes, size=size)

@@ -265,7 +265,7 @@ class Settings(Record):
 
     def local_detector(self, role: str) -> str | None:
         """None where the hosted model finds the objects itself, or there is no model."""
-        if self.backend == "none":
+        if self.choice_for(role) is None:
             return None
         return self.detector or (None if self.is_hosted(role) else DEFAULT_DETECTOR)
 

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from pydantic import Field, computed_field
 
 from ..formats.annotations import Annotations, unpacked
 from ..formats.clips import Clip, DataSet, Progress
@@ -21,6 +22,7 @@ from ..graph_flow.nodes import silent
 from ..memory.errors import InputError
 from ..memory.header import Original
 from ..memory.projection import scene_graph
+from ..memory.record import Record
 from ..memory.sampling import sampling_of
 from ..memory.scene import SceneGraph
 from ..memory.state import Memory
@@ -31,18 +33,18 @@ NO_OPTIONS = ExportOptions()
 LONGEST_STEM = 50
 
 
-@dataclass(frozen=True)
-class Export:
+class Export(Record):
     format: str
-    contents: dict[str, Content]
+    contents: dict[str, Content] = Field(exclude=True, repr=False)
     """By name. There is exactly one, unless the export is a folder."""
     left_out: tuple[str, ...] = ()
     """What the format cannot hold."""
     is_folder: bool = False
-    is_data_set: bool = False
-    video: Path | None = None
+    is_data_set: bool = Field(False, exclude=True)
+    video: Path | None = Field(None, exclude=True)
     """The user's own, which no export may replace."""
 
+    @computed_field(repr=False)  # type: ignore[prop-decorator]
     @cached_property
     def files(self) -> dict[str, bytes]:
         """All in memory at once, which `save` avoids."""
@@ -102,7 +104,14 @@ def export(
     is_folder = isinstance(content, dict)
     files = content if isinstance(content, dict) else {video.stem + format.suffix: content}
     notes = tuple(dict.fromkeys(left_out))
-    return Export(format.name, files, notes, is_folder, format.is_set(options), video)
+    return Export(
+        format=format.name,
+        contents=files,
+        left_out=notes,
+        is_folder=is_folder,
+        is_data_set=format.is_set(options),
+        video=video,
+    )
 
 
 def safe_stem(name: str) -> str:

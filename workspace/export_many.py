@@ -123,7 +123,7 @@ class ManyExports:
             raise InputError("none of the sessions has anything to export yet")
         joined = join(parts)
         self.left_out += [f"{part.video}: {what}" for part in parts for what in part.left_out]
-        return Export(self.format, {f"all{self._format.suffix}": joined})
+        return Export(format=self.format, contents={f"all{self._format.suffix}": joined})
 
     def _original(self, memory: Memory) -> object:
         original = memory.original

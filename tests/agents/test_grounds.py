@@ -79,7 +79,7 @@ def test_the_detectors_silence_alone_removes_no_drawn_box(world, start, chance, 
     assert memory.claim_of("exist", "x").status == status
 
 
-def test_a_model_that_tosses_a_coin_leaves_every_claim_to_a_person(world, start):
+def test_a_model_that_tosses_a_coin_decides_no_claim(world, start):
     def toss(probe):
         chance = 0.5 if probe.kind == "each" else 1 / max(len(probe.options), 1)
         return Answer(scores=dict.fromkeys(probe.options, chance))
@@ -87,8 +87,11 @@ def test_a_model_that_tosses_a_coin_leaves_every_claim_to_a_person(world, start)
     world.model.before_call = toss
     graph = street_graph()
     del graph["relations"][1]  # Geometry has something to say of that one.
-    claims = start(graph, method={"weights": HUGE}).memory.claims.values()
-    assert {claim.status for claim in claims} == {"escalated"}
+    memory = start(graph, method={"weights": HUGE}).memory
+    (ride,) = (claim for claim in memory.claims.values() if claim.status != "escalated")
+    # The tracks show the ride, which is a witness of its own.
+    assert ride.value == "ride"
+    assert [e.source for e in memory.evidence_for(ride.id) if e.verdict == 1] == ["geometry"]
 
 
 def test_release_1s_stored_weights_get_the_tables_that_they_lack():

@@ -47,7 +47,11 @@ def test_a_whole_cycle_from_the_hosted_models_own_proposals(cli, provider, backe
 
 
 def test_a_hosted_run_needs_no_torch(provider, street_video):
-    blocked = "import sys; sys.modules.update(torch=None, transformers=None, timm=None)"
+    blocked = (
+        "from importlib.machinery import PathFinder as P; find = P.find_spec; "
+        "P.find_spec = lambda name, *rest: "
+        "None if name in ('torch', 'transformers', 'timm') else find(name, *rest)"
+    )
     script = f"{blocked}; from impact_cycle.cli import main; main()"
     flags = ["run", street_video, "--backend", "openai", "--json"]
     output = subprocess.check_output([sys.executable, "-c", script, *flags], cwd=ROOT)

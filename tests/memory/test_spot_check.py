@@ -38,4 +38,4 @@ def test_a_spot_check_asks_accepted_claims_and_bounds_their_errors(cli, world, s
 def test_ask_cites_claims_and_times(cli, waiting):
     result = cli("ask", waiting.id, "What is the person riding?")
     assert result.out.startswith("bicycle\n  c8: ") and "0.0 to 2.0 s (escalated)" in result.out
-    assert cli("ask", waiting.id, "Is there a dog?", "--json").json()["known"] is False
+    assert cli("ask", waiting.id, "Is there a dog?", "--json").json()["answer"] == "no"

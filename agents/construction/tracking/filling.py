@@ -75,12 +75,14 @@ def _go_on(boxes: Floats, tip: int, step: int) -> None:
 
 def _tip(look: Look, way: int, looks: Sequence[Look], footage: Footage) -> int:
     """The outermost frame of an object that is seen on this look, and not on the one beyond."""
-    at = look.number + way
+    at, segment = look.number + way, footage.segment_of(look.frame)
     if 0 <= at < len(looks) and looks[at].shot == look.shot:
-        return look.frame + way * int((abs(looks[at].frame - look.frame) - 1) * BEYOND)
-    segment = footage.segment_of(look.frame)
+        beyond = footage.segment_of(looks[at].frame)
+        # Nothing comes or goes within a still scene, so it did where that scene ends.
+        if beyond == segment or not (segment.still or beyond.still):
+            return look.frame + way * int((abs(looks[at].frame - look.frame) - 1) * BEYOND)
     # Where the window ends amid a movement, the next window takes the track up.
-    if way > 0 and not segment.still and footage.samples_between(look.frame + 1, segment.end):
+    elif way > 0 and not segment.still and footage.samples_between(look.frame + 1, segment.end):
         return look.frame
     return segment.end if way > 0 else segment.start
 

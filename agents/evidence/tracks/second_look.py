@@ -45,7 +45,14 @@ def _probes(memory: Memory, finding: Finding) -> dict[str, Probe]:
     question = prompt(f"doubt_{finding.kind}")
     thing = (lexicon.with_article(_noun(memory, finding)),)
     views: list[tuple[View, ...]] = [(first, other) for other in candidates] or [(first,)]
-    return {option(at): Probe(own, question, thing, "each") for at, own in enumerate(views)}
+    probes = {option(at): Probe(own, question, thing, "each") for at, own in enumerate(views)}
+    # Nothing is paid for a further candidate that not even a sure "yes" would put first.
+    least = max(outcome.chance for outcome in finding.outcomes.values()) * (1 - TRUSTED) / TRUSTED
+    return {
+        key: probe
+        for key, probe in probes.items()
+        if key == option(0) or finding.outcomes[key].chance > least
+    }
 
 
 def _noun(memory: Memory, finding: Finding) -> str:
