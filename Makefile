@@ -42,6 +42,8 @@ demo-check: $(READY)
 studio: $(READY)
 	$(BIN)/langgraph dev --no-reload
 
+# Many tests start the command anew, which must not compile it each time.
+test: export PYTHONDONTWRITEBYTECODE :=
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 

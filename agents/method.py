@@ -78,6 +78,9 @@ class Method(Record):
     timing_probes: int = Field(2, ge=0, le=10, description="Probes to find one end of a relation.")
 
     verifiers: tuple[Verifier, ...] = Field(VERIFIERS, min_length=1, description="Who verifies.")
+    verify_while_building: bool = Field(
+        True, description="Verify each window as soon as it is built, so that questions come early."
+    )
     rounds: int = Field(2, ge=1, le=10, description="r_max: rounds before a dispute is escalated.")
     local_probes: int = Field(
         100, ge=0, description="P_s: single-turn probes a keyframe and round."

@@ -12,6 +12,7 @@ from ..memory.record import Record
 from ..video.pictures import View
 from ..video.reader import Pixels
 from .segmenting import Segmenter
+from .usage import Usage as Usage
 
 Frames = Callable[[int], Pixels]
 Vector = NDArray[np.float32]
@@ -44,14 +45,6 @@ class Answer(Record):
     text: str = ""
     failure: str = ""
     """Why there is no answer. A failure is not an abstention, and is never cached."""
-
-
-class Usage(Record):
-    probes: int = 0
-    """Questions put by an agent, whether a model or the cache answered."""
-    calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
 
 
 @dataclass(frozen=True)

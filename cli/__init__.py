@@ -3,6 +3,8 @@
 Each imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import logging
 import sqlite3
 import sys
@@ -41,6 +43,10 @@ for commands in (
 
 
 def main() -> None:
+    # Imports make millions of objects that last. Looking for garbage among them, as they load and
+    # again at the exit, took a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # When agents fail side by side, LangGraph may try to store the second's error after it has
     # shut down, and logs a traceback for that. The failure itself is told below.
     logging.getLogger("concurrent.futures").disabled = True

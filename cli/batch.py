@@ -10,7 +10,6 @@ from ..memory.errors import ImpactCycleError
 from .app import DryRunOption, JsonOption, StoreOption, app
 from .settings_options import SettingsFlags, with_settings
 from .terminal import Bars, command, print_json, print_table, say
-from .wording import money_in_words
 
 if TYPE_CHECKING:
     from ..workspace import Outcome
@@ -87,6 +86,7 @@ def _state(outcome: "Outcome") -> str:
 
 def _print_outcomes(outcomes: list["Outcome"], store: str | None) -> None:
     from ..workspace import short_id
+    from .wording import money_in_words
 
     def row(outcome: "Outcome") -> list[object]:
         status = outcome.status

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..memory import lexicon
 from ..memory.claims import Evidence
 from ..memory.provenance import LogEntry, read_log
-from ..workspace import Session
+from ..workspace import StoredSession
 
 LOOKS = {
     "local_grounding": "a close look",
@@ -15,7 +15,7 @@ LOOKS = {
 MOST_WITNESSES = 3
 
 
-def changes_since(session: Session, revision: int) -> Iterator[list[str]]:
+def changes_since(session: StoredSession, revision: int) -> Iterator[list[str]]:
     """Each is a line, with a further line for each witness."""
     memory, quotes = session.memory, session.quotes()
     later = (entry for entry in memory.entries if entry["revision"] > revision)

@@ -8,9 +8,9 @@ from .terminal import print_json, print_table
 def claims(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List every claim, with the ids that the editing commands take."""
     from ..memory.questions import statement
-    from ..workspace import Session
+    from ..workspace import StoredSession
 
-    opened = Session(session, store)
+    opened = StoredSession(session, store)
     memory, found = opened.memory, opened.graph().claims
     if as_json:
         print_json([claim.to_json() for claim in found])

@@ -31,9 +31,10 @@ def apply_edit(
     session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
 ) -> None:
     from ..workspace import Session
-    from .summary import at_work, tell_edit
+    from .summary import tell_edit
+    from .working import at_work
 
     with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
         revision = opened.record(edit, supervisor=supervisor)
-        status = opened.work()
+        status = opened.work_after_edit()
     tell_edit(opened, revision, status, store, as_json)

@@ -133,8 +133,9 @@ def _carry_out(
     as_json: bool,
 ) -> None:
     from ..workspace import Session
-    from .summary import at_work, print_status
+    from .summary import print_status
     from .terminal import Bars, print_json, say
+    from .working import at_work
 
     def wind_up(*_: object) -> None:
         stop.set()

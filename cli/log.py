@@ -17,7 +17,7 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """Show who changed what, when and why."""
-    from ..workspace import Session
+    from ..workspace import StoredSession
 
     def change(before: object, after: object) -> str:
         values = dict.fromkeys(
@@ -25,7 +25,7 @@ def log(
         )
         return " -> ".join(values)
 
-    opened = Session(session, store)
+    opened = StoredSession(session, store)
     entries, quotes = opened.log(claim), opened.quotes()
     if as_json:
         print_json([entry.to_json() for entry in entries])

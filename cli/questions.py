@@ -14,10 +14,10 @@ from .terminal import print_json, print_lines, say
 def questions(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the open questions, the most useful first."""
     from ..memory.questions import question_for, queue
-    from ..workspace import Session
+    from ..workspace import StoredSession
     from .wording import question_in_words
 
-    memory = Session(session, store).memory
+    memory = StoredSession(session, store).memory
     found = [question_for(memory, claim) for claim in queue(memory)]
     if as_json:
         print_json([question.to_json() for question in found])

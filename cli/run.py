@@ -29,7 +29,8 @@ def run(
     """
     from ..workspace import Session
     from .dry_run import tell_forecast
-    from .summary import at_work, tell_run
+    from .summary import tell_run
+    from .working import at_work
 
     settings = flags.settings()
     if dry_run:
@@ -59,7 +60,8 @@ def resume(
     It keeps its settings, except for those that you give here. The change is logged.
     """
     from ..workspace import Session, change_settings, check_usable
-    from .summary import at_work, tell_run
+    from .summary import tell_run
+    from .working import at_work
 
     with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
         settings = change_settings(opened.settings, flags.config, flags.given())

@@ -41,10 +41,10 @@ def sessions(store: StoreOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def status(session: SessionId, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show where a session stands, and what each agent has spent."""
-    from ..workspace import Session
+    from ..workspace import StoredSession
     from .summary import print_status
 
-    opened = Session(session, store)
+    opened = StoredSession(session, store)
     found = opened.status()
     if as_json:
         print_json(found.to_json())

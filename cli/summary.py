@@ -1,15 +1,14 @@
 """A session's status and findings, for reading."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from ..formats.wording import frames_in_words
-from ..memory.errors import BackendError, ImpactCycleError
+from ..memory.errors import ImpactCycleError
 from ..memory.questions import question_for, queue, statement
-from ..workspace import Session, Status, short_id
+from ..workspace import Status, StoredSession, short_id
 from .changes import changes_since
-from .terminal import Bars, command, print_json, say
+from .terminal import command, print_json, say
 from .wording import money_in_words, question_in_words
 
 MOST_LINES = 10
@@ -23,24 +22,7 @@ FOLLOWING_UP = ("schedule", "schedule_sweep", "withdraw")
 """What an edit sets off, and is not worth telling."""
 
 
-@contextmanager
-def at_work(
-    open_session: Callable[[Bars], Session], store: str | None, as_json: bool
-) -> Iterator[Session]:
-    """With progress bars, and the way to go on if the agents are stopped or fail."""
-    with Bars() as bars:
-        session = open_session(bars)
-        resume = command("resume", session.id, store=store)
-        bars.on_interrupt = f"Stopped. Nothing is lost; go on with: {resume}"
-        try:
-            yield session
-        except BackendError as error:
-            if as_json:
-                print_json(session.status().to_json())
-            raise BackendError(f"{error}. Go on with: {resume}") from error
-
-
-def tell_run(session: Session, status: Status, store: str | None, as_json: bool) -> None:
+def tell_run(session: StoredSession, status: Status, store: str | None, as_json: bool) -> None:
     if as_json:
         print_json(status.to_json())
     else:
@@ -52,7 +34,7 @@ def tell_run(session: Session, status: Status, store: str | None, as_json: bool)
 
 
 def tell_edit(
-    session: Session, revision: int, status: Status, store: str | None, as_json: bool
+    session: StoredSession, revision: int, status: Status, store: str | None, as_json: bool
 ) -> None:
     lost = session.lost_in(revision)
     if as_json:
@@ -78,7 +60,7 @@ def print_list(heading: str, lines: Iterable[str | list[str]]) -> None:
         say()
 
 
-def _print_findings(session: Session) -> None:
+def _print_findings(session: StoredSession) -> None:
     memory, graph = session.memory, session.graph()
     counts = Counter(entity.label for entity in graph.entities).most_common()
     things = ", ".join(f"{label} ({count})" for label, count in counts) or "no objects"
@@ -89,11 +71,11 @@ def _print_findings(session: Session) -> None:
     )
 
 
-def _print_corrections(session: Session, since: int) -> None:
+def _print_corrections(session: StoredSession, since: int) -> None:
     print_list("Changed without asking you (`edit` takes one back)", changes_since(session, since))
 
 
-def _print_edit(session: Session, revision: int) -> None:
+def _print_edit(session: StoredSession, revision: int) -> None:
     """With the ids of what it made, which the next command may need."""
     step, memory = session.step(revision), session.memory
     further = (line.text for line in step.lines[1:] if line.operation not in FOLLOWING_UP)
@@ -105,7 +87,7 @@ def _print_edit(session: Session, revision: int) -> None:
     print_list("Added", (f"{key}: {quotes.of(key, revision)}" for key in made))
 
 
-def _print_coverage(session: Session, status: Status) -> None:
+def _print_coverage(session: StoredSession, status: Status) -> None:
     for checked in status.coverage:
         note = f" ({checked.note})" if checked.note else ""
         if checked.spans:
@@ -123,7 +105,7 @@ def state_of(status: Status) -> str:
     return f"{state}, superseded by {short_id(newer)}" if newer else state
 
 
-def print_status(session: Session, status: Status, store: str | None) -> None:
+def print_status(session: StoredSession, status: Status, store: str | None) -> None:
     say(f"Session {status.session} ({status.video}): {state_of(status)}", "bold")
     claims = ", ".join(f"{n} {STANDING[name]}" for name, n in status.claims.items() if n)
     say(f"  claims: {claims or 'none'}")
@@ -148,7 +130,7 @@ def print_status(session: Session, status: Status, store: str | None) -> None:
         say(f"  {status.error}", "red")
         way_on = "undo" if session.summary().set_back and not claims else "resume"
         say(f"Next: {command(way_on, short, store=store)}")
-    elif status.state == "waiting" and (waiting := queue(session.memory)):
+    elif status.questions and (waiting := queue(session.memory)):
         question = question_for(session.memory, waiting[0])
         say()
         say(f"{status.questions} question(s) wait for you. The first:", "bold")

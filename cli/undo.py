@@ -41,7 +41,8 @@ def _go_back(
     session: str, supervisor: str | None, store: str | None, as_json: bool, **edit: object
 ) -> None:
     from ..workspace import Session
-    from .summary import at_work, print_list, print_status
+    from .summary import print_list, print_status
+    from .working import at_work
 
     with at_work(lambda bars: Session(session, store, progress=bars), store, as_json) as opened:
         undone = opened.undone_by(opened.record(edit, supervisor=supervisor))

@@ -109,7 +109,9 @@ class Bench:
     def session(self, case: Case, graph: SceneGraph | None, settings: Settings) -> Session:
         """Run until it is done or needs a person. An earlier one for the same input is taken."""
         # The same pictures come again with other errors, and must not learn from each other.
-        settings = settings.model_copy(update={"embedder": "none"})
+        # And the initial graph is scored whole, so all of it is built before any is verified.
+        method = settings.method.model_copy(update={"verify_while_building": False})
+        settings = settings.model_copy(update={"embedder": "none", "method": method})
         content = graph_file.write(graph) if graph else b""
         stat = case.media.stat()
         key = digest(

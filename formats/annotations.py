@@ -16,12 +16,11 @@ from xml.etree.ElementTree import Element, tostring
 from pydantic import ValidationError
 
 from ..memory import limits
-from ..memory.errors import InputError, first_problem, listed
+from ..memory.errors import InputError, first_problem, listed, printable
 from ..memory.header import Original
 from ..memory.record import Json
 from ..memory.sampling import Sampling
 from ..memory.scene import SceneGraph
-from ..video.container import printable
 from ..video.ingest import outline
 from .archives import is_zip, read_zipped
 from .exchange import Incoming

@@ -4,10 +4,9 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from ..memory.errors import InputError, listed
+from ..memory.errors import InputError, listed, printable
 from ..memory.lexicon import plain
 from ..memory.ontology import LONGEST_NAME, speller
-from ..video.container import printable
 from ..video.frame_folder import PICTURES
 from .folders import walk
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy.ndimage import find_objects
 
 from ..memory import limits
 from ..memory.errors import InputError
@@ -35,7 +35,7 @@ def objects_in(file: Path, size: tuple[int, int]) -> Iterator[tuple[int, Json]]:
     with blaming(file):
         ids = _ids(file, size)
     by_columns = np.asfortranarray(ids)  # As run lengths are counted.
-    for number, found in enumerate(find_objects(ids), 1):
+    for number, found in enumerate(scipy.ndimage.find_objects(ids), 1):
         if found:
             box = found[1].start, found[0].start, found[1].stop, found[0].stop
             yield number, {"box": box, "mask": Mask.of(by_columns == number)}

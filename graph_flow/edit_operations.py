@@ -52,6 +52,8 @@ from .settings import CASCADE, Settings
 
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 NAMED_IN_A_REASON = 5
+WHILE_BUILDING = Answer, Decision, Lock, Unlock, Undo, TakeBack
+"""They leave the tracks as they are, which the constructor has yet to continue."""
 
 
 def parse_edit(value: object) -> Edit:
@@ -71,8 +73,11 @@ def operations_for(memory: Memory, edit: Edit) -> list[Operation]:
     if isinstance(edit, Configure) and memory.opened:
         settings = Settings.checked(memory.header.settings | edit.settings)
         return [edit, *(_referrals(memory, settings) if CASCADE in edit.settings else ())]
-    if isinstance(edit, Configure) or not memory.built:
-        raise InputError("the memory is still being built: wait, or resume the session")
+    if not (memory.built or (memory.claims and isinstance(edit, WHILE_BUILDING))):
+        raise InputError(
+            "the memory is still being built: wait, or resume the session. Until then only its "
+            "claims can be decided"
+        )
     if isinstance(edit, SpotCheck):
         return [*(draw_boxes if edit.boxes else draw_sample)(memory, edit.size)]
     if isinstance(edit, Verify) and not edit.claims and _never_swept(memory):

@@ -48,11 +48,19 @@ Graph = CompiledStateGraph[State, Settings, Input, State]
 
 def next_nodes(state: State) -> Sequence[Hashable]:
     memory = memory_of(state)
-    if not memory.built:
+    if not memory.built and not _is_verified_first(memory):
         return ["memory_constructor"]
     if memory.unfinished:
         return list(VERIFIERS)
     return ["human_supervisor"] if queue(memory) else [END]
+
+
+def _is_verified_first(memory: Memory) -> bool:
+    """A window's questions can then be answered while the next ones are built."""
+    if not memory.any_due or memory.header.imported:
+        return False
+    method = memory.header.settings["method"]
+    return isinstance(method, dict) and bool(method.get("verify_while_building"))
 
 
 def first_nodes(state: State) -> Sequence[Hashable]:
@@ -66,13 +74,13 @@ def figure_1(nodes: Nodes, checkpointer: BaseCheckpointSaver[Any] | None = None)
     graph.add_node("human_supervisor", nodes.human_supervisor)
     install_memory_channel(graph, nodes.store.fetch_blobs)
 
-    onwards = [*VERIFIERS, "human_supervisor", END]
-    graph.add_conditional_edges(START, first_nodes, ["memory_constructor", *onwards])
-    graph.add_conditional_edges("memory_constructor", next_nodes, ["memory_constructor", *onwards])
+    onwards = ["memory_constructor", *VERIFIERS, "human_supervisor", END]
+    graph.add_conditional_edges(START, first_nodes, onwards)
+    graph.add_conditional_edges("memory_constructor", next_nodes, onwards)
     for verifier in VERIFIERS:
         graph.add_edge(verifier, "arbitration")
     graph.add_conditional_edges("arbitration", next_nodes, onwards)
-    graph.add_conditional_edges("human_supervisor", next_nodes, ["memory_constructor", *onwards])
+    graph.add_conditional_edges("human_supervisor", next_nodes, onwards)
     return graph.compile(checkpointer, name="impact_cycle").with_config(recursion_limit=MOST_STEPS)
 
 

@@ -1,6 +1,8 @@
 """Errors whose message is meant for the user, sorted by whose move it is."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -56,3 +58,8 @@ def listed(names: Iterable[object], separator: str = ", ") -> str:
     unique = list(dict.fromkeys(map(str, names)))
     more = f" and {len(unique) - MOST_NAMED} more" if len(unique) > MOST_NAMED else ""
     return separator.join(unique[:MOST_NAMED]) + more
+
+
+def printable(path: Path) -> str:
+    """A path as text that can be stored, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")

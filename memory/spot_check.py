@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from random import Random
 
-from scipy.special import betaincinv
-
 from .claims import SPOT_CHECK, Claim
 from .errors import InputError
 from .operations import Escalate
@@ -88,6 +86,8 @@ def _result(memory: Memory, samples: Iterable[Sample]) -> SpotCheckResult:
 
 def upper_bound(wrong: int, answered: int) -> float:
     """Clopper and Pearson's exact bound, one-sided."""
+    from scipy.special import betaincinv  # It is slow to load, and `status` seldom needs it.
+
     if wrong == answered:
         return 1.0
     return round(float(betaincinv(wrong + 1, answered - wrong, CONFIDENCE)), 4)

@@ -98,10 +98,10 @@ class Memory:
     @property
     def unfinished(self) -> bool:
         """Whether the agents have work left."""
-        return not self.built or self._any_due or self.sweep is not None
+        return not self.built or self.any_due or self.sweep is not None
 
     @property
-    def _any_due(self) -> bool:
+    def any_due(self) -> bool:
         return any(map(self._is_live, self._due))
 
     @property
@@ -113,7 +113,7 @@ class Memory:
     @property
     def sweeping(self) -> bool:
         """Whether this round is the sweep's. It comes last, when the entities are settled."""
-        return self.sweep is not None and not self._any_due
+        return self.sweep is not None and not self.any_due
 
     def coverage(self) -> list[Coverage]:
         rows = self.stored["coverage"].items()

@@ -13,9 +13,8 @@ from filelock import FileLock, Timeout
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from ..memory.errors import ImpactCycleError, InputError
+from ..memory.errors import ImpactCycleError, InputError, printable
 from ..memory.state import VERSION, check_version
-from ..video.container import printable
 from .database import SCHEMA_PARTS, TABLES, Busy, LockName
 from .langgraph_internals.sqlite_checkpointer import SqliteCheckpointer
 

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from platformdirs import user_data_path
 
-from ..backends.protocols import Usage
+from ..backends.usage import Usage
 from ..memory.errors import ConflictError, ImpactCycleError, InputError
 from ..memory.record import Json, Record
 from .address import postgres_url

@@ -1,7 +1,6 @@
 """Opening the user's file: one local file with a picture in it, within the limits."""
 
 import io
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,18 +12,13 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from ..memory import limits
-from ..memory.errors import InputError
+from ..memory.errors import InputError, printable
 
 # FFmpeg would happily draw a text file as a terminal animation.
 TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}
 JPEG = b"\xff\xd8\xff"
 PLAYLIST = re.compile(rb"\W*(EXTM3U|ffconcat|playlist\]|v=0\s|(xml[^>]*>\W*)?MPD)", re.IGNORECASE)
 URL = re.compile(r"(^|/)[a-z][a-z0-9+]+:/", re.IGNORECASE)
-
-
-def printable(path: Path) -> str:
-    """A path as text that can be stored, even if its bytes are not UTF-8."""
-    return os.fsencode(path).decode(errors="replace")
 
 
 def check_size(width: int, height: int) -> None:

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
+from ..memory.errors import printable
 from ..memory.footage import Footage
 from ..memory.record import Json
-from .container import printable
 from .copy_writer import RATE, CopyWriter
 from .fingerprint import fingerprint
 from .frame_index import FrameIndex

@@ -17,10 +17,10 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..memory import limits
-from ..memory.errors import InputError
+from ..memory.errors import InputError, printable
 from ..memory.footage import STILL_RATE
 from . import hdr
-from .container import check_length, check_size, named, open_stream, printable
+from .container import check_length, check_size, named, open_stream
 from .frame_folder import SEQINFO, FrameFolder
 
 Pixels = NDArray[np.uint8]

@@ -48,6 +48,7 @@ _HOMES = {
     ".segmenting.masking": ["Masked"],
     ".session": ["Session"],
     ".status": ["Status"],
+    ".stored_session": ["StoredSession"],
     ".teaching.report": ["Taught"],
     ".time_left": ["WHOLE_VIDEO"],
     ".workspace": ["Workspace"],
@@ -103,6 +104,7 @@ if TYPE_CHECKING:
     from .segmenting.masking import Masked as Masked
     from .session import Session as Session
     from .status import Status as Status
+    from .stored_session import StoredSession as StoredSession
     from .teaching.report import Taught as Taught
     from .time_left import WHOLE_VIDEO as WHOLE_VIDEO
     from .workspace import Workspace as Workspace

@@ -16,11 +16,10 @@ from ..graph_flow.models import check_usable
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import Settings
 from ..graph_flow.settings_sources import change_settings, load_settings
-from ..memory.errors import CostLimitError, InputError
+from ..memory.errors import CostLimitError, InputError, printable
 from ..memory.record import Record
 from ..storage.database import StoreError, storable
 from ..storage.store import SessionRow, Store
-from ..video.container import printable
 from . import refusals
 from .batch_plan import Plan, Planner
 from .estimate import Forecast, forecast

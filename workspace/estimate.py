@@ -16,12 +16,12 @@ from ..graph_flow.first_write import open_session
 from ..graph_flow.models import price_for, with_own_models
 from ..graph_flow.nodes import silent
 from ..graph_flow.settings import CASCADE, Settings
+from ..memory.errors import printable
 from ..memory.footage import Footage
 from ..memory.record import Record
 from ..memory.sampling import is_tracked
 from ..memory.scene import Keyframe
 from ..memory.state import Memory
-from ..video.container import printable
 from ..video.copy_writer import RATE
 from ..video.looks import looks_between
 

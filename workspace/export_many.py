@@ -15,10 +15,9 @@ from ..formats.options import ExportOptions
 from ..formats.registry import format_named, writable
 from ..formats.saving import save_data_set, save_file
 from ..formats.video_names import folded
-from ..memory.errors import ImpactCycleError, InputError
+from ..memory.errors import ImpactCycleError, InputError, printable
 from ..memory.state import Memory
 from ..storage.store import SessionRow, Store
-from ..video.container import printable
 from .export import NO_OPTIONS, Export, clip_of, export, safe_stem
 from .session import Session
 

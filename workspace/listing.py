@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..memory.errors import InputError
+from ..memory.errors import InputError, printable
 from ..memory.lexicon import plain
 from ..storage.spending import spent_by
 from ..storage.store import SessionRow, Store
-from ..video.container import printable
 from .session import Session
 from .status import Status, status_of
 from .successors import successors_of

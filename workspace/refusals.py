@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..memory.errors import printable
 from ..memory.record import Record
 from ..storage.store import Store, now
-from ..video.container import printable
 
 
 class Refusal(Record):

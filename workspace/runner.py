@@ -18,8 +18,8 @@ from ..memory.record import Json
 from ..memory.state import Memory
 from ..storage.langgraph_internals.cached_reads import CachedReads
 from ..storage.langgraph_internals.conditional_writes import ConditionalWrites, Superseded
-from .dataset.index import keep_index
-from .summaries import Summary, keep, kept, summarise
+from .reader import Reader
+from .summaries import keep, summarise
 from .time_left import Pace
 
 SECONDS_BETWEEN_SUMMARIES = 5
@@ -30,10 +30,10 @@ WritesFor = Callable[[str | None, Memory], Writes]
 
 
 class Runner:
-    def __init__(self, session: str, nodes: Nodes) -> None:
+    def __init__(self, session: str, nodes: Nodes, reader: Reader) -> None:
         self._session, self._nodes, self._store = session, nodes, nodes.store
         self._thread: RunnableConfig = {"configurable": {"thread_id": session}}
-        self._read: tuple[str | None, Memory] = None, Memory()
+        self._reader = reader
 
     @cached_property
     def _compiled(self) -> Graph:
@@ -43,35 +43,12 @@ class Runner:
     def _graph(self, check_lock: Callable[[], None] | None = None) -> Iterator[Graph]:
         """The agents give the check of their `work` lock, and yield to a person."""
         with self._store.checkpointer() as checkpointer:
-            checkpointer = CachedReads(checkpointer, lambda: self._read)
+            checkpointer = CachedReads(checkpointer, lambda: self._reader.known)
             if check_lock:
                 checkpointer = ConditionalWrites(
                     checkpointer, self._store, self._session, check_lock
                 )
             yield self._compiled.copy({"checkpointer": checkpointer})
-
-    def memory(self) -> Memory:
-        return self.latest()[1]
-
-    def summary(self) -> Summary:
-        summary, current = kept(self._store, [self._session]).get(self._session, (None, False))
-        if not (summary and current):
-            head, memory = self.latest()
-            keep(self._store, self._session, head, summary := summarise(memory))
-            if not summary.unfinished:
-                keep_index(self._store, self._session, head, memory)
-        return summary
-
-    def latest(self) -> tuple[str | None, Memory]:
-        """As of the last whole step. Read again only when the thread has moved."""
-        head, read = self._store.head(self._session), self._read
-        if head != read[0]:
-            at: RunnableConfig = {
-                "configurable": {"thread_id": self._session, "checkpoint_id": head}
-            }
-            with self._graph() as graph:
-                self._read = read = head, Memory(graph.get_state(at).values.get("memory"))
-        return read
 
     def commit(self, edit: Json) -> None:
         """Resume the human's node, and stop before any model. The caller has the `write` lock."""
@@ -83,14 +60,14 @@ class Runner:
                 interrupt_before=["memory_constructor", *VERIFIERS],
                 durability="sync",
             )
-        self._read = self._store.head(self._session), Memory(state["memory"])
+        self._reader.known = self._store.head(self._session), Memory(state["memory"])
 
     def write(self, writes: Writes) -> None:
         """As though those agents had just run. The caller has the `write` lock."""
         with self._graph() as graph:
             for role, write in writes:
                 graph.update_state(self._thread, {"memory": write}, as_node=role)
-                self._read = self._store.head(self._session), write.outcome
+                self._reader.known = self._store.head(self._session), write.outcome
             # On to the person's interrupt, at which Studio expects the thread.
             graph.invoke(None, self._thread, interrupt_before=[*VERIFIERS], durability="sync")
 
@@ -98,7 +75,7 @@ class Runner:
         """Let the agents run until the session waits or is done."""
         with self._store.lock(self._session, "work") as check_lock:
             try:
-                while self.memory().unfinished:
+                while self._reader.latest()[1].unfinished:
                     with suppress(Superseded):
                         self._run(check_lock)
             except Exception as error:
@@ -119,7 +96,7 @@ class Runner:
             )
             memory = self._follow(steps)
             assert isinstance(graph.checkpointer, ConditionalWrites)
-            self._read = graph.checkpointer.head, memory
+            self._reader.known = graph.checkpointer.head, memory
 
     def _follow(self, steps: Iterator[Any]) -> Memory:
         """Gives the last. Lists show a run's progress from its summary, in whichever process."""

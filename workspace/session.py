@@ -15,32 +15,20 @@ from ..graph_flow.settings import Settings
 from ..memory.answering import Recollection, Seconds
 from ..memory.errors import InputError
 from ..memory.operations import Configure
-from ..memory.operations.identity import losses_in
-from ..memory.projection import scene_graph
-from ..memory.provenance import LogEntry
-from ..memory.questions import Question, question_for, queue
 from ..memory.record import Json
-from ..memory.scene import SceneGraph
-from ..memory.state import Memory
-from ..storage.spending import spent_by
 from ..storage.store import SessionRow, Store
 from ..video.working_copy import WorkingCopy
 from .asking import ask
 from .conflicts import Seen, check_edit
 from .export import Export, export
-from .history import Step, step_at, steps, steps_undone_by, undoable_step
-from .quotes import Quotes
 from .runner import Runner, WritesFor
 from .segmenting.methods import SegmentingMethods
-from .status import Status, status_of
-from .successors import successors_of
-from .summaries import Summary
+from .status import Status
+from .stored_session import StoredSession, StoreLike
 from .teaching.follow_up import FollowUp
 
-StoreLike = Store | str | Path | None
 
-
-class Session(SegmentingMethods):
+class Session(StoredSession, SegmentingMethods):
     """A stored session. Any number of these, in any number of processes, may be open at once."""
 
     def __init__(
@@ -51,10 +39,9 @@ class Session(SegmentingMethods):
         progress: Progress = silent,
         models: Models | None = None,
     ) -> None:
-        self.store = Store.at(store)
-        self.id = (self.store.find(id) if isinstance(id, str) else id).id
+        super().__init__(id, store)
         self._nodes = Nodes(self.store, progress, models)
-        self._runner = Runner(self.id, self._nodes)
+        self._runner = Runner(self.id, self._nodes, self._reader)
         self._follow_up = FollowUp(progress, models)
 
     @classmethod
@@ -119,14 +106,6 @@ class Session(SegmentingMethods):
         return bool(writes)
 
     @property
-    def memory(self) -> Memory:
-        return self._runner.memory()
-
-    def latest(self) -> tuple[str | None, Memory]:
-        """The memory, with the checkpoint that holds it."""
-        return self._runner.latest()
-
-    @property
     def settings(self) -> Settings:
         if (memory := self.memory).opened:
             return Settings.checked(memory.header.settings)
@@ -140,65 +119,9 @@ class Session(SegmentingMethods):
         elif changes := {name: value for name, value in new.items() if value != old[name]}:
             self.apply(Configure(settings=changes), supervisor=supervisor, wait=False)
 
-    def status(self) -> Status:
-        # Asked first: a run that ends meanwhile must not be taken for one that died.
-        queued = bool(self.store.database.queued([self.id]))
-        working = self.store.is_working(self.id)
-        row, summary = self.store.find(self.id), self.summary()
-        successor = successors_of(self.store, [self.id]).get(self.id)
-        usage, spent = self.store.usage(self.id), spent_by(self.store.database, [self.id])[self.id]
-        return status_of(row, summary, usage, spent, working, queued, successor)
-
-    def summary(self) -> Summary:
-        return self._runner.summary()
-
-    def graph(self) -> SceneGraph:
-        return scene_graph(self.memory)
-
-    def questions(self) -> list[Question]:
-        """The open questions, most useful first."""
-        memory = self.memory
-        return [question_for(memory, claim) for claim in queue(memory)]
-
-    def log(self, claim: str | None = None) -> list[LogEntry]:
-        memory = self.memory
-        entries = memory.log(claim)
-        if claim is not None and not entries:
-            memory.claims.named(claim)
-        return entries
-
-    def history(
-        self,
-        limit: int = 50,
-        before: int | None = None,
-        claim: str | None = None,
-        decisions_only: bool = False,
-    ) -> list[Step]:
-        """The log in words, the newest revision first."""
-        return steps(self.memory, limit, before, claim, decisions_only)
-
-    def step(self, revision: int) -> Step:
-        return step_at(self.memory, revision)
-
-    def undoable(self) -> Step | None:
-        """What an undo would take back."""
-        return undoable_step(self.memory)
-
-    def undone_by(self, revision: int) -> list[Step]:
-        """The people's edits that this revision took back, the newest first."""
-        return steps_undone_by(self.memory, revision)
-
-    def quotes(self) -> Quotes:
-        return Quotes(self.memory)
-
     def losses_of(self, merge: Merge) -> list[str]:
         """The decisions and boxes that a merge would drop, in words."""
         return losses_of(self.memory, merge)
-
-    def lost_in(self, revision: int) -> list[str]:
-        """What the merges of this revision dropped, be they edits or an answer's repair."""
-        own = (entry for entry in self.memory.entries if entry["revision"] == revision)
-        return [loss for entry in own for loss in losses_in(entry)]
 
     def ask(
         self,
@@ -218,16 +141,6 @@ class Session(SegmentingMethods):
 
         return ask(self._opened_memory(), asker, question, options, between)
 
-    def _opened_memory(self) -> Memory:
-        if not (memory := self.memory).opened:
-            raise InputError("the session has not read its video yet: resume it first")
-        return memory
-
-    @property
-    def source(self) -> Path:
-        """Where the video was when the session began. It may have moved since."""
-        return Path(self.store.find(self.id).request["video"])
-
     def working_copy(self) -> WorkingCopy:
         return open_copy(self.store.working_copy(self.id), self._opened_memory().footage)
 
@@ -246,7 +159,12 @@ class Session(SegmentingMethods):
         Without `wait` it returns once the edit is on disk, and leaves the rest to `resume`.
         """
         self.record(edit, supervisor=supervisor)
-        return self.work() if wait else self.status()
+        return self.work_after_edit() if wait else self.status()
+
+    def work_after_edit(self) -> Status:
+        """A run that is still building the video takes the edit up, and is not waited for."""
+        building = not self.memory.built and self.store.is_working(self.id)
+        return self.status() if building else self.work()
 
     def record(
         self, edit: Edit | Json, *, supervisor: str | None = None, seen: Seen | None = None

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Literal
 
-from ..backends.protocols import Usage
+from ..backends.usage import Usage
 from ..memory.claims import Status as ClaimStatus
 from ..memory.coverage import Coverage
+from ..memory.errors import printable
 from ..memory.record import Record
 from ..memory.spot_check import SpotCheckResult
 from ..storage.spending import Spent
 from ..storage.store import SessionRow
-from ..video.container import printable
 from .summaries import Summary
 
 STOPPED = "stopped before it finished"

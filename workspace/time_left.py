@@ -44,9 +44,10 @@ class Pace:
             self._begin(Settings.checked(memory.header.settings), memory.footage)
         else:
             then, was_unread, was_due = self._last
-            stage = self._building if was_unread else self._verifying
+            built = was_unread - unread
+            stage = self._building if built > 0 else self._verifying
             stage.seconds += now - then
-            stage.units += was_unread - unread if was_unread else was_due - due
+            stage.units += built if built > 0 else was_due - due
         self._last = now, unread, due
         spent = self._building.seconds + self._verifying.seconds
         left = self._left(memory, unread, due) if memory.unfinished else 0.0
@@ -64,5 +65,7 @@ class Pace:
         """Until verification has its own pace, it is taken to be as much off as building was."""
         building, read = self._building, len(memory.footage.keyframes) - unread
         coming = unread * (len(memory.claims) / read if read else USUAL_CLAIMS)
+        # The checks of tracks come last. They are taken to cost a claim for each keyframe.
+        coming += len(memory.footage.keyframes) * bool(memory.sweep)
         speed = building.each(1) / building.usual if building.usual else 1
         return unread * building.each(1) + (due + coming) * self._verifying.each(speed)

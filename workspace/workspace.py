@@ -24,8 +24,9 @@ from .loans import Asked
 from .one_queue import OneQueue, OpenQuestions
 from .refusals import Refusal
 from .search import Hits, search
-from .session import Session, StoreLike
+from .session import Session
 from .status import Status
+from .stored_session import StoreLike
 from .successors import successors_of
 from .teaching.teaching import Teaching
 

@@ -1,6 +1,7 @@
 """The constructor's relations, one window at a time: from the tracks first, then from the model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...memory import lexicon
 from ...memory.boxes import Boxes
@@ -82,7 +83,10 @@ def _from_tracks(
         if not (said := _said(memory, *ends, episode.start - 1, episode.end)):
             new.append(episode)
         elif said[-1].id in unfinished and episode.start <= window[0]:
-            going_on[episode] = said[-1]
+            if not memory.claim_of("rel", said[-1].id).locked:
+                going_on[episode] = said[-1]
+            elif episode.end > said[-1].end:  # A person's answer holds for the frames it showed.
+                new.append(replace(episode, start=said[-1].end + 1))
     kept = best(new, chances, budget := _budget(memory, kit, window))
     if budget and len(kept) < len(new) and kit.asker:
         kit.asker.warnings.append(LEFT_OUT)
@@ -114,9 +118,12 @@ def _budget(memory: Memory, kit: Toolkit, window: Span) -> int:
 
 def _unfinished(memory: Memory) -> set[str]:
     """The relations of the window before. The user's own are never lengthened."""
-    if memory.header.unread_keyframes == memory.footage.keyframes:
+    if (unread := memory.header.unread_keyframes) == memory.footage.keyframes:
         return set()
-    last = next(e for e in reversed(memory.entries) if e["operation"] == "initialise")
+    # Not simply the last: an undo may have taken later windows back.
+    left = {"unread_keyframes": list(unread)}
+    built = (e for e in reversed(memory.entries) if e["operation"] == "initialise")
+    last = next(e for e in built if any(after == left for *_, after in e["changes"]))
     return {change[1] for change in last["changes"] if change[0] == "relations"}
 
 

@@ -1,8 +1,8 @@
 """What people's answers say of the sources, and of whoever gave the labels."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from ...backends.protocols import Vector
@@ -44,5 +44,7 @@ def refit(odds: Vector, signals: Vector, right: NDArray[np.bool_]) -> Vector:
 
     # A source may lose its voice, but is not turned into its opposite.
     bounds = [(None, None), *[(-1, None)] * (signals.shape[1] - 1)]
-    best = minimize(loss, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds)
+    best = scipy.optimize.minimize(
+        loss, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds
+    )
     return np.asarray(best.x, np.float32)

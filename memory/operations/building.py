@@ -17,9 +17,11 @@ from ..ontology import Ontology
 from ..record import Json
 from ..scene import Entity, Rejected, SceneGraph
 from .base import BaseOperation
+from .decisions import Schedule
 from .exported_claims import add_claims
 
 MOST_SUGGESTED = 4
+SEEN_BETTER = "to be checked again: a later window shows it better"
 
 
 class Open(BaseOperation):
@@ -148,8 +150,11 @@ def _continue(draft: Draft, entity: Entity, boxes: Boxes) -> list[Json]:
     if entity.score is not None and entity.score > (earlier.score or 0):
         draft.update("entities", entity.id, score=entity.score)
         for claim in (draft.claim_of("exist", entity.id), draft.claim_of("label", entity.id)):
-            if not claim.locked:
+            if claim.due and not claim.locked:
                 draft.update("claims", claim.id, prior=entity.score, belief=entity.score)
+            elif not claim.locked and claim.status != "accepted":
+                draft.update("claims", claim.id, prior=entity.score)
+                Schedule(claims=(claim.id,), afresh=True, reason=SEEN_BETTER).apply(draft)
     described = {claim.name for claim in draft.claims_of("attr", entity.id)}
     return [c for c in decompose(entity, boxes) if "name" in c and c["name"] not in described]
 

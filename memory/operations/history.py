@@ -1,5 +1,6 @@
 """Going back. The log is kept: the way back is itself a new entry."""
 
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import PositiveInt
@@ -43,6 +44,7 @@ class Undo(BaseOperation):
         if revision is None:
             raise InputError("there is nothing to undo")
         _restore(draft, revision - 1)
+        _unread_again(draft, revision)
 
 
 def undoable_revision(memory: Memory) -> int | None:
@@ -56,6 +58,14 @@ def undoable_revision(memory: Memory) -> int | None:
         elif entry["revision"] not in standing[-1:]:
             standing.append(entry["revision"])
     return standing[-1] if standing else None
+
+
+def _unread_again(draft: Draft, revision: int) -> None:
+    """The windows that were built after the edit have gone with it, and are built anew."""
+    for entry in takewhile(lambda entry: entry["revision"] > revision, reversed(draft.entries)):
+        for table, key, before, _ in entry["changes"]:
+            if table == "header" and before and "unread_keyframes" in before:
+                draft.update("header", key, unread_keyframes=before["unread_keyframes"])
 
 
 def _restore(draft: Draft, revision: int) -> None:

@@ -11,8 +11,8 @@ from langgraph.graph import StateGraph
 from ...contracts.reducer import reduce
 from ...memory.blobs import Blobs, Fetch
 from ...memory.record import Json
+from .stored_values import CHANNEL
 
-CHANNEL = "memory"
 WRITES_BETWEEN_SNAPSHOTS = 500
 """A snapshot is as large as the memory; without any, opening replays every write."""
 SMALLEST_SNAPSHOT, GROWTH_BETWEEN_SNAPSHOTS = 2000, 1.25

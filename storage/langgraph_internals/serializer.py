@@ -10,6 +10,8 @@ from ...memory.bulk import collector_paused
 PACKED = "zlib+"
 SMALLEST_PACKED = 16_384
 """Bytes. A snapshot of the memory says the same few things over and over, and packs tenfold."""
+PAUSE, PAUSE_WITHIN = b"\xaflanggraph.types\xa9Interrupt", 40
+"""The class's name in MessagePack, and how many bytes from the start it ends."""
 
 
 class PackingSerializer(JsonPlusSerializer):
@@ -25,3 +27,10 @@ class PackingSerializer(JsonPlusSerializer):
             kind, body = kind.removeprefix(PACKED), zlib.decompress(body)
         with collector_paused():
             return super().loads_typed((kind, body))
+
+
+class PauseSkippingSerializer(PackingSerializer):
+    """For reading the memory alone: an `Interrupt` would load most of LangChain."""
+
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        return None if PAUSE in data[1][:PAUSE_WITHIN] else super().loads_typed(data)

@@ -1,16 +1,19 @@
-"""A session's writes and snapshots where they lie in LangGraph's tables, for migrations."""
+"""A session's writes and snapshots where they lie in LangGraph's tables."""
 
 from collections.abc import Callable
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.checkpoint.serde.types import _DeltaSnapshot
 
+from ...contracts.reducer import reduce
+from ...memory.blobs import Blobs, Fetch
 from ...memory.record import Json
 from ..database import Database
-from .memory_channel import CHANNEL
 from .serializer import PackingSerializer
 
+CHANNEL = "memory"
 WRITE_KEY = ("checkpoint_ns", "checkpoint_id", "task_id", "idx", "channel")
 # Each table with its column of bytes, and the columns that find a row within a thread.
 WRITES = {
@@ -66,10 +69,24 @@ def latest_history(database: Database, session: str) -> tuple[Json, list[Any]]:
     with database.checkpointer() as checkpointer:
         if (head := checkpointer.get_tuple(thread)) is None:
             return {}, []
-        seed, writes = head.checkpoint["channel_values"].get(CHANNEL), []
-        if seed is None:
-            found = checkpointer.get_delta_channel_history(config=head.config, channels=[CHANNEL])
-            seed, writes = found[CHANNEL].get("seed"), found[CHANNEL]["writes"]
-    writes = [*writes, *(head.pending_writes or ())]
-    snapshot = seed.value if isinstance(seed, _DeltaSnapshot) else {}
-    return snapshot, [value for _, channel, value in writes if channel == CHANNEL]
+        snapshot, writes = _history(checkpointer, head)
+    pending = [value for _, channel, value in head.pending_writes or () if channel == CHANNEL]
+    return snapshot, [*writes, *pending]
+
+
+def memory_at(
+    checkpointer: BaseCheckpointSaver[str], session: str, checkpoint: str | None, fetch: Fetch
+) -> Json:
+    """What the graph's `get_state` gives, without its engine, which takes a second to load."""
+    at: RunnableConfig = {"configurable": {"thread_id": session, "checkpoint_id": checkpoint}}
+    found = checkpointer.get_tuple(at)
+    return reduce(*_history(checkpointer, found), Blobs(fetch)) if found else {}
+
+
+def _history(checkpointer: BaseCheckpointSaver[str], at: CheckpointTuple) -> tuple[Json, list[Any]]:
+    seed, writes = at.checkpoint["channel_values"].get(CHANNEL), []
+    if seed is None:
+        found = checkpointer.get_delta_channel_history(config=at.config, channels=[CHANNEL])
+        seed, writes = found[CHANNEL].get("seed"), found[CHANNEL]["writes"]
+    snapshot = seed.value if isinstance(seed, _DeltaSnapshot) else seed or {}
+    return snapshot, [value for _, _, value in writes]

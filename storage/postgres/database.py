@@ -11,9 +11,8 @@ from typing import Any, Literal
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from platformdirs import user_data_path
 
-from ...memory.errors import ImpactCycleError, InputError
+from ...memory.errors import ImpactCycleError, InputError, printable
 from ...memory.state import check_version
-from ...video.container import printable
 from ..database import TABLES, Lock, LockName
 from ..langgraph_internals.postgres_checkpointer import FencedCheckpointer
 from .server import lock_key, server_at

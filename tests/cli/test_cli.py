@@ -137,6 +137,17 @@ def test_help_loads_nothing_heavy():
     assert not {"langgraph", "torch", "numpy", "av", "cv2", "networkx", "fastapi"} & set(loaded)
 
 
+@pytest.mark.parametrize("command", ["status", "questions"])
+def test_reading_a_session_loads_no_agent_and_no_engine(waiting, command):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+        "from impact_cycle.cli import main; main()"
+    )
+    out = subprocess.check_output([sys.executable, "-c", script, command, waiting.id], text=True)
+    assert waiting.questions()[0].text in out
+    assert not {"langgraph.pregel", "langsmith.client", "cv2", "av", "scipy"} & set(out.split())
+
+
 def test_the_ids_that_are_shown_can_be_typed_also_for_studios_threads(cli, waiting):
     store = Store()
     threads = [f"01a2aefd-3c11-7b20-8000-00000000000{n}" for n in (1, 2)]

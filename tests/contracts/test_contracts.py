@@ -2,6 +2,7 @@ import copy
 import json
 from typing import get_args
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,9 +15,11 @@ from impact_cycle.graph_flow.graph import figure_1
 from impact_cycle.graph_flow.nodes import Nodes
 from impact_cycle.memory import operations as ops
 from impact_cycle.memory.errors import ImpactCycleError
+from impact_cycle.memory.masks import Mask
 from impact_cycle.memory.scene import Entity, SceneGraph
 from impact_cycle.memory.state import Memory
 from tests.support.memories import OPEN, after, beliefs, built, evidence, examined, write
+from tests.support.scripted import HEIGHT, WIDTH
 
 ROLES = get_args(Role)
 HUMAN = "human_supervisor"
@@ -39,6 +42,7 @@ DOUBTED = after(
     DOUBTED, "local_grounding", ops.AddEvidence(evidence=evidence(DOUBTED.claims[STRAY.claim]))
 )
 
+MASKING = ops.SetMasks(boxes={"car": [SEEN | {"mask": Mask.of(np.ones((HEIGHT, WIDTH)))}]})
 MAY = {
     "memory_constructor": {"open", "initialise", "schedule_sweep", "warn"},
     **{
@@ -87,6 +91,11 @@ def examples(role):
         (STREET, ops.Trim(entity="car", start=3, end=9)),
         (HOLED, ops.Fill(entity="car", start=0, end=9)),
         (STREET, ops.Swap(entity="car", other="bicycle", frame=9)),
+        (STREET, ops.Follow(entity="car", boxes=[SEEN])),
+        (STREET, MASKING),
+        (after(STREET, HUMAN, MASKING), ops.RemoveMasks(entity="car", start=0, end=9)),
+        (STREET, ops.AddClass(name="forklift")),
+        (STREET, ops.RenameClass(old="car", new="automobile")),
         (STREET, ops.Rollback(revision=1)),
         (HOLED, ops.TakeBack(revision=HOLED.revision)),
         (STREET, ops.Undo()),

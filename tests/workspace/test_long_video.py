@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from impact_cycle import Session, Settings
+from impact_cycle import InputError, Session, Settings
+from impact_cycle.backends.protocols import Answer
 from impact_cycle.cli import terminal
 from impact_cycle.memory import limits
 from impact_cycle.storage.langgraph_internals import memory_channel
@@ -60,6 +61,44 @@ def test_a_run_that_dies_keeps_the_windows_before(busy, video, monkeypatch):
     assert len(reopened.memory.header.unread_keyframes) == 1
     assert reopened.resume().state in ("done", "waiting")
     assert len(calls) == len(set(calls)) + 1
+
+
+def answering_meanwhile(busy, video, monkeypatch, value):
+    """Somebody answers a question while the detector is at the last window."""
+    detect, answered = busy.detector.detect, []
+    session = create(video)
+    busy.model.before_call = lambda probe: Answer(scores={})
+
+    def interrupted(picture, labels):
+        other = Session(session.id)
+        if not answered and len(other.memory.header.unread_keyframes) == 1:
+            answered.append(next(q for q in other.questions() if q.kind == "exist"))
+            assert other.answer(answered[0].id, value, supervisor="me").state == "running"
+            with pytest.raises(InputError, match="still being built"):
+                other.apply({"op": "split", "entity": "e1", "frame": 3})
+        return detect(picture, labels)
+
+    monkeypatch.setattr(busy.detector, "detect", interrupted)
+    assert session.run().state == "waiting"
+    return session, answered[0]
+
+
+@pytest.mark.parametrize("value", ["yes", "no"])
+def test_a_question_is_answered_while_the_rest_is_built(busy, video, monkeypatch, value):
+    session, question = answering_meanwhile(busy, video, monkeypatch, value)
+    claim = session.memory.claims[question.claim]
+    assert claim.locked and claim.status == {"yes": "accepted", "no": "rejected"}[value]
+    assert session.memory.built and not any(e.operation == "refused" for e in session.log())
+    last = session.memory.entities[claim.about].extent[1]
+    assert value == "yes" or last < 20
+
+
+def test_undoing_such_an_answer_loses_no_later_window(busy, video, monkeypatch):
+    session, _ = answering_meanwhile(busy, video, monkeypatch, "no")
+    session.apply({"op": "undo"})
+    (undisturbed := create(video)).run()
+    ours, theirs = session.graph(), undisturbed.graph()
+    assert (ours.entities, ours.relations) == (theirs.entities, theirs.relations)
 
 
 def test_the_limit_on_claims_stops_no_run_and_snapshots_lose_nothing(busy, video, monkeypatch):

@@ -14,7 +14,7 @@ from impact_cycle.formats.annotations import read_graph
 from impact_cycle.review.app import create_app
 from impact_cycle.storage.store import Store
 from impact_cycle.workspace import summaries
-from impact_cycle.workspace.runner import Runner
+from impact_cycle.workspace.reader import Reader
 from tests.support.scripted import street_graph, write_json
 
 
@@ -37,8 +37,8 @@ def files_in(folder):
 def test_lists_read_no_memory_that_has_not_moved(either_store, cli, at, monkeypatch):
     sessions = [at("a.mp4"), at("b.mp4")]
     sessions[0].record({"op": "accept", "claim": "c1"})
-    latest, read = Runner.latest, []
-    monkeypatch.setattr(Runner, "latest", lambda own: read.append(own._session) or latest(own))
+    latest, read = Reader.latest, []
+    monkeypatch.setattr(Reader, "latest", lambda own: read.append(own._session) or latest(own))
     for _ in range(2):
         listed = cli("sessions", "--json").json()
         assert Workspace().queue(3)[:2] == (17, 2)

@@ -9,12 +9,11 @@ from ...backends.cache import picture_digest
 from ...backends.embedding import embed, packed
 from ...backends.protocols import Embedder
 from ...formats.example_folder import find_examples
-from ...memory.errors import InputError
+from ...memory.errors import InputError, printable
 from ...memory.lexicon import plain
 from ...memory.ontology import speller
 from ...storage.embeddings import Example
 from ...storage.store import Store
-from ...video.container import printable
 from ...video.reader import first_frame
 from .embedding import crop_cache, stored_name
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from ....memory import lexicon
 from ...evidence.tracks.paths import areas, shared_areas
@@ -68,7 +68,7 @@ def _chained(pieces: Sequence[Piece], seen: Seen, min_score: float) -> list[Piec
         heads = list(group)
         open_ = [chain for chain in open_ if look.time - chain[-1].last.look.time <= LONGEST_GAP]
         costs = [[_cost(chain[-1], head, seen, min_score) for chain in open_] for head in heads]
-        taken = dict(zip(*linear_sum_assignment(costs), strict=True))
+        taken = dict(zip(*scipy.optimize.linear_sum_assignment(costs), strict=True))
         for at, head in enumerate(heads):
             if at in taken and costs[at][taken[at]] < UNFIT:
                 open_[taken[at]].append(head)

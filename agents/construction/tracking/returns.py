@@ -47,7 +47,10 @@ _kept: WeakKeyDictionary[WorkingCopy, dict[tuple[str, int], Known]] = WeakKeyDic
 def remembered(memory: Memory, copy: WorkingCopy, words: Iterable[str]) -> list[Known]:
     """Each under that one of the detector's `words` which can mean its label, if any can."""
     footage, kept = memory.footage, _kept.get(copy, {})
-    ends = [(t.id, t.extent[1]) for t in memory.last_seen(REMEMBERED) if t.extent]
+    lately = (
+        track for track in memory.last_seen(REMEMBERED) if not _is_dismissed(memory, track.id)
+    )
+    ends = [(track.id, track.extent[1]) for track in lately if track.extent]
     shown = {key: _largest(memory, *key) for key in ends if key not in kept}
     for frame, picture in copy.scan(sorted({frame for frame, _ in shown.values()})):
         for (entity, end), (_, box) in (item for item in shown.items() if item[1][0] == frame):
@@ -57,6 +60,12 @@ def remembered(memory: Memory, copy: WorkingCopy, words: Iterable[str]) -> list[
     _kept[copy] = {key: kept[key] for key in ends}
     said = {label: word for word in words for label in memory.ontology.labels_meant_by(word)}
     return [replace(old, word=said.get(old.word, old.word)) for old in _kept[copy].values()]
+
+
+def _is_dismissed(memory: Memory, entity: str) -> bool:
+    """A person's "no" holds for the frames that they were asked about, and for no later ones."""
+    existence = memory.claim_of("exist", entity)
+    return existence.locked and existence.status == "rejected"
 
 
 def recognised(tracks: Sequence[Piece], known: Sequence[Known], footage: Footage) -> list[Known]:

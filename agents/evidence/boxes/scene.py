@@ -9,7 +9,7 @@ from itertools import pairwise
 from threading import Lock
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from ....memory.footage import Footage
 from ....memory.sampling import Sampling
@@ -211,7 +211,9 @@ class Scene:
         named = np.array([[path.label in labels for labels in meant] for path in paths])
         worth = overlap * (overlap >= least) * (1 + sight.scores + named.reshape(overlap.shape))
         owners, fits = np.full(len(meant), NOBODY), np.zeros(len(paths))
-        for row, column in zip(*linear_sum_assignment(worth, maximize=True), strict=True):
+        for row, column in zip(
+            *scipy.optimize.linear_sum_assignment(worth, maximize=True), strict=True
+        ):
             if worth[row, column]:
                 owners[column], fits[row] = row, overlap[row, column]
         return Moment(paths, boxes, sight, owners, fits)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import percentile_filter
+import scipy
 
 from ..tracks.paths import Floats, Path
 from .habits import sides
@@ -38,7 +38,9 @@ def steps_of(path: Path) -> list[Step]:
     large = np.flatnonzero(_typical(sizes) >= SMALLEST)
     if not len(large):
         return []
-    tremor = percentile_filter(sizes, 70, size=(NEIGHBOURHOOD, 1), mode="mirror") + TREMOR
+    tremor = (
+        scipy.ndimage.percentile_filter(sizes, 70, size=(NEIGHBOURHOOD, 1), mode="mirror") + TREMOR
+    )
     surprises = _typical(sizes / tremor)
     return [
         Step(at + 1, offsets[at], float(surprises[at]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+import scipy
 
 from .pair import Pair
 from .stage import GLANCE, Floats, Mask, Thing, runs
@@ -61,7 +61,10 @@ def _slip(pair: Pair) -> Floats:
 
 
 def _spread(values: Floats, frames: int) -> Floats:
-    return np.asarray(maximum_filter1d(values, frames) - minimum_filter1d(values, frames))
+    return np.asarray(
+        scipy.ndimage.maximum_filter1d(values, frames)
+        - scipy.ndimage.minimum_filter1d(values, frames)
+    )
 
 
 def _lying_there(pair: Pair, in_hand: Mask, grip: Grip) -> Mask:

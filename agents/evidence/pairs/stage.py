@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
 
 from ....memory import lexicon
 from ....memory.footage import Footage
@@ -92,7 +92,9 @@ class Stage:
     def mean(self, values: Floats | Mask, seconds: float, where: Mask) -> Floats:
         """A moving average of the values on the frames `where`."""
         width = self.count(seconds) | 1
-        total, weight = (uniform_filter1d(v, width) for v in (values * where * 1.0, where * 1.0))
+        total, weight = (
+            scipy.ndimage.uniform_filter1d(v, width) for v in (values * where * 1.0, where * 1.0)
+        )
         return np.asarray(total / np.maximum(weight, 1e-9))
 
     def steady(self, mask: Mask, at_least: float, across: float = 0.0) -> Mask:

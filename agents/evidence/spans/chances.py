@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt
 from scipy.special import logit
 
 from ....memory import lexicon
@@ -90,7 +90,9 @@ class Habits:
 
     @cached_property
     def _nearest_labelled(self) -> States:
-        found = distance_transform_edt(~self.labelled, return_distances=False, return_indices=True)
+        found = scipy.ndimage.distance_transform_edt(
+            ~self.labelled, return_distances=False, return_indices=True
+        )
         return np.asarray(found[0])
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import cv2
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from ....memory.geometry import Box
 from ....video.pictures import crop
@@ -61,7 +61,7 @@ class Looks:
         weights = weights * self.known[rows]
         line, place = weights.nonzero()
         total = weights.sum(axis=1)
-        shares = csr_array(
+        shares = scipy.sparse.csr_array(
             (
                 (weights[line, place] / total[line]).astype(np.float32),
                 (line, self._index[rows[line, place]]),
