@@ -15,6 +15,7 @@ from .common.toolkit import Toolkit
 from .evidence.gathering import from_sources, report
 from .evidence.recording import evidence
 from .evidence.registry import check_of
+from .evidence.sources.detector import outweighs_model
 from .method import Method
 
 ROLE: Final = "global_audit"
@@ -31,7 +32,8 @@ def global_audit(memory: Memory, kit: Toolkit) -> list[Operation]:
         if check_of(claim).needs_look(ROLE, memory, kit, claim)
         and not looks_taken(memory, claim, ROLE)
     ]
-    sights = [(c, sight) for c in claims if (sight := check_of(c).sight(memory, c))]
+    open_ = [claim for claim in claims if not outweighs_model(memory, kit, claim)]
+    sights = [(c, sight) for c in open_ if (sight := check_of(c).sight(memory, c))]
     found = _audit(memory, kit.asker, kit.method, sights) if sights else []
     return report(ROLE, memory, kit, found + from_sources(ROLE, memory, kit, claims))
 

@@ -12,7 +12,7 @@ from ..memory.questions import queue
 from ..memory.record import Record
 from ..workspace import Asked, Refusal, Status, Workspace, short_id
 from .cards import Card, card_for
-from .parameters import TheWorkspace
+from .parameters import Sent, TheWorkspace
 
 router = APIRouter(prefix="/api")
 IN_HAND = 4
@@ -36,7 +36,7 @@ class Listing(Record):
     """How many sessions have open questions."""
 
 
-class Dismissal(Record):
+class Dismissal(Sent):
     file: str
 
 
@@ -57,7 +57,7 @@ class Hand(SessionCards):
     """How many of the open questions are lent to other reviewers."""
 
 
-class Borrower(Record):
+class Borrower(Sent):
     reviewer: str = Field(min_length=1, max_length=100, description="Any id of their own.")
 
 

@@ -10,7 +10,7 @@ from ..memory.record import Record
 from ..workspace import Seen, Session, Status, Step, edits, format_names
 from .boxes import BoxWindow, box_window
 from .cards import Card, Cards, card_for, label_claim_of
-from .parameters import TheMemory, TheSession, TheWorkspace
+from .parameters import Sent, TheMemory, TheSession, TheWorkspace
 from .reviewer import default_name
 from .scene import Scene, Setting, film_of, scene_of
 from .search import Found, search_claims
@@ -37,7 +37,7 @@ class Overview(Record):
     """Whose edits they are, if the page gives no name."""
 
 
-class Submission(Record):
+class Submission(Sent):
     model_config = ConfigDict(extra="forbid")
 
     edit: Annotated[edits.Correction, Field(discriminator="op")]
@@ -107,7 +107,7 @@ def ask(session: TheSession, question: str) -> Recollection:
     return session.ask(question, use_model=False)
 
 
-class Inquiry(Record):
+class Inquiry(Sent):
     question: str
     options: tuple[str, ...] = ()
 

@@ -22,7 +22,7 @@ from ..workspace import (
     sheet_of,
 )
 from .crops import crop_of
-from .parameters import TheMemory, TheSession, TheWorkspace
+from .parameters import Sent, TheMemory, TheSession, TheWorkspace
 from .reviewer import default_name
 
 router = APIRouter(prefix="/api")
@@ -30,7 +30,7 @@ PATIENCE = 2
 """Seconds that a request spends on indexing an older store. The page asks until it is done."""
 
 
-class Signed(Record):
+class Signed(Sent):
     model_config = ConfigDict(extra="forbid")
 
     supervisor: str | None = Field(None, max_length=100)

@@ -3,10 +3,18 @@
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from pydantic import ConfigDict
 
 from ..memory.errors import InputError
+from ..memory.record import Record
 from ..memory.state import Memory
 from ..workspace import Session, Workspace
+
+
+class Sent(Record):
+    """A request's body. FastAPI prints a warning for one whose schema is built late."""
+
+    model_config = ConfigDict(defer_build=False)
 
 
 def the_workspace(request: Request) -> Workspace:

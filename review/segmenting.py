@@ -10,7 +10,7 @@ from ..memory.geometry import Box
 from ..memory.record import Json, Record
 from .jobs import Jobs, JobState
 from .masks import FrameMasks, frame_masks, path_of
-from .parameters import TheMemory, TheSession
+from .parameters import Sent, TheMemory, TheSession
 from .reviewer import default_name
 
 router = APIRouter(prefix="/api/sessions")
@@ -24,7 +24,7 @@ def the_jobs(request: Request) -> Jobs:
 TheJobs = Annotated[Jobs, Depends(the_jobs)]
 
 
-class _Request(Record):
+class _Request(Sent):
     model_config = ConfigDict(extra="forbid")
 
     supervisor: str | None = Field(None, max_length=100)

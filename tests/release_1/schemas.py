@@ -43,7 +43,8 @@ def schema_facts(owner, schema, root, *, given, seen=()):
 
 def document_facts(owner, value):
     if hasattr(type(value), "model_fields"):
-        value = {name: getattr(value, name) for name in type(value).model_fields}
+        fields = type(value).model_fields | type(value).model_computed_fields
+        value = {name: getattr(value, name) for name in fields}
     if isinstance(value, dict):
         for name, part in value.items():
             yield owner, f"has {name}"

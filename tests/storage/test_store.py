@@ -33,12 +33,18 @@ def assert_one_error(path, *causes):
     assert (len(lines), code) == (2, "1") and any(cause in line for cause in causes), lines
 
 
-@pytest.mark.parametrize("kilobytes", [140, 200, 420])
-def test_a_full_disk_leaves_the_session_resumable(world, start, street_video, tmp_path, kilobytes):
+@pytest.mark.parametrize("room", [100, 160, 300], ids="{} kB beside an empty store".format)
+def test_a_full_disk_leaves_the_session_resumable(world, start, street_video, tmp_path, room):
+    assert not subprocess.call(
+        [*shlex.split(CLI), "sessions", "--store", tmp_path / "empty"], cwd=ROOT
+    )
+    shutil.copy(tmp_path / "empty" / "store.sqlite", tmp_path)
+    kilobytes = (tmp_path / "store.sqlite").stat().st_size // 1024 + room
     (tmp_path / "disk").mkdir()
     graph = write_json(tmp_path / "wrong.json", street_graph(car="bus"))
     with_own_mounts(
         f"""mount -t tmpfs -o size={kilobytes}k none "$HERE/disk"
+        cp "$HERE/store.sqlite" "$HERE/disk"
         {CLI} run {street_video} --graph {graph} --store "$HERE/disk" 2>"$HERE/said"
         echo $? >>"$HERE/said"; cp -r "$HERE/disk" "$HERE/roomy" """,
         tmp_path,

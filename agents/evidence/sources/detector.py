@@ -68,7 +68,7 @@ def on_another_keyframe(
     role: Verifier, memory: Memory, kit: Toolkit, claim: Claim
 ) -> Evidence | None:
     """Its phantoms come and go; real objects stay."""
-    if memory.header.imported or claim.prior is None:
+    if memory.header.imported or claim.prior is None or _has_spoken(memory, claim, "recheck"):
         return None
     if claim.prior >= (kit.method.settled_at or 1):
         return None
@@ -84,6 +84,8 @@ def spares_look(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> b
     """Whether that verifier's look at the claim's entity would be wasted."""
     if kit.method.fusion == "votes":
         return False
+    if outweighs_model(memory, kit, claim) and role != "global_audit":
+        return role != "local_grounding" or not _is_contested(memory, kit, claim)
     if role == "local_grounding":
         return _settles(memory, kit, claim)
     if verdict_on(memory, kit, claim.about):
@@ -92,6 +94,29 @@ def spares_look(role: Verifier, memory: Memory, kit: Toolkit, claim: Claim) -> b
     if role == "global_audit" or memory.header.imported:
         return False
     return not kit.is_firm(claim.prior) or _settles(memory, kit, claim)
+
+
+def outweighs_model(memory: Memory, kit: Toolkit, claim: Claim) -> bool:
+    """Whether the detector has watched the whole of its own track, beside a small vision model.
+
+    Two or three more pictures cost that model as much as the whole track costs the detector.
+    """
+    small = kit.hosted is not kit.asker and kit.method.settled_at is not None
+    own = claim.about in memory.entities and _watches_own_tracks(memory, kit)
+    return small and own and bool(_seen(memory, kit, claim))
+
+
+def _watches_own_tracks(memory: Memory, kit: Toolkit) -> bool:
+    watches = bool(kit.asker and kit.asker.can_watch)
+    return watches and is_tracked(memory.footage) and not memory.header.imported
+
+
+def _is_contested(memory: Memory, kit: Toolkit, claim: Claim) -> bool:
+    """By an earlier round, or by another name that the detector has for the same box."""
+    said = _opinion_of_label("local_grounding", memory, kit, memory.claim_of("label", claim.about))
+    if claim.due > 1 or said is None:
+        return True
+    return kit.is_firm(said.support) and any(map(kit.is_firm, said.alternatives.values()))
 
 
 def _settles(memory: Memory, kit: Toolkit, claim: Claim) -> bool:
@@ -141,7 +166,7 @@ def _seen(memory: Memory, kit: Toolkit, claim: Claim) -> list[Seen]:
     if verdict := verdict_on(memory, kit, claim.about):
         share = verdict.frames_found, verdict.frames_heard
         return [Seen(asker.detector.name, verdict.frame, verdict.found, share)] if share[1] else []
-    if is_tracked(memory.footage) and asker.can_watch and not memory.header.imported:
+    if _watches_own_tracks(memory, kit):
         return _along_its_own_track(memory, kit.method, asker, claim.about, words)
     first, *others = sightings(memory, claim, most=KEYFRAMES_HEARD)
     free = [s for s in others if memory.footage.is_keyframe(s.frame)]
@@ -178,8 +203,8 @@ def _meanings(ontology: Ontology, word: str, label: str) -> list[str]:
     return [label if same_thing(ontology, label, other) else other for other in meant]
 
 
-def _has_spoken(memory: Memory, claim: Claim) -> bool:
-    return any(item.source == "detector" for item in memory.evidence_for(claim.id))
+def _has_spoken(memory: Memory, claim: Claim, source: Source = "detector") -> bool:
+    return any(item.source == source for item in memory.evidence_for(claim.id))
 
 
 def _evidence(

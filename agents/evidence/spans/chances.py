@@ -126,7 +126,8 @@ class Habits:
     def odds(self, said: Said, excluded: Sequence[str]) -> Floats:
         """What each frame adds to the log-odds of a span. Its own pair has no say in them."""
         usual, rule = USUAL.copy(), rule_of(said.known)
-        if rule and rule.sort != "place":
+        # A cue that is found nowhere cannot tell one frame from another.
+        if rule and rule.sort != "place" and (self.states(said) == SHOWN).any():
             usual[SILENT] = SILENT_CUE
         if not said.known.cue:
             usual[SHOWN] = USUAL[SILENT]
