@@ -34,7 +34,7 @@ $(READY): pyproject.toml constraints.txt | $(BIN)/python
 demo: export CLIP := $(value VIDEO)
 unexport VIDEO
 demo: $(DEMO_READY)
-	@$(BIN)/impact-cycle run "$${CLIP:-$$($(DEMO_CLIP))}"
+	@$(BIN)/impact-cycle run "$${CLIP:-$$($(DEMO_CLIP))}" --preview demo-preview.mp4
 
 demo-check: $(READY)
 	@$(BIN)/python -m impact_cycle.evals.tracks.demo "$$($(DEMO_CLIP))"
@@ -53,7 +53,7 @@ test-live: $(READY)
 
 # A benchmark that needs scripted models, a server or the commands has a launcher in tests/benchmarks.
 # PySceneDetect is the yardstick for ingest. Its own requirements would replace the headless OpenCV.
-ONLY ?= data_set,dense,hosted,ingest,local,long,memory,review,sessions,workers
+ONLY ?= data_set,dense,hosted,ingest,local,long,memory,release_1,review,sessions,teaching,workers
 bench: $(READY)
 	$(PIP) --no-deps scenedetect
 	@failed=; for name in $(subst $(COMMA), ,$(ONLY)); do \

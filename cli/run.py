@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from ..memory.errors import printable
 from .app import DryRunOption, JsonOption, SessionId, StoreOption, SupervisorOption, app
 from .settings_options import SettingsFlags, with_settings
-from .terminal import Bars
+from .terminal import Bars, say
 
 
 @app.command()
@@ -17,6 +18,10 @@ def run(
         Path, typer.Argument(metavar="MEDIA", help="A video, a folder of its frames, or a picture.")
     ],
     graph: Annotated[Path | None, typer.Option(help="Start from these annotations.")] = None,
+    preview: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.mp4", help="Also write the video with the graph drawn on it."),
+    ] = None,
     *,
     flags: SettingsFlags,
     dry_run: DryRunOption = False,
@@ -43,6 +48,9 @@ def run(
     with at_work(create, store, as_json) as session:
         status = session.run()
     tell_run(session, status, store, as_json)
+    if preview:
+        session.export("video").save(preview)
+        say(f"Watch the result: {printable(preview)}", "bold", stderr=as_json)
 
 
 @app.command()

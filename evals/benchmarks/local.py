@@ -71,13 +71,13 @@ def main(sample: int = 24, keyframes: int | None = None) -> None:
         plain.ask_one()
     same, whole = plain.seconds_for(asked), plain.seconds_for(every)
     print(f"ours: {len(asked)} prompts, {seconds:.0f} s, {in_encoder / seconds:.0%} in the encoder")
-    print(f"the plain loop on the same: {same:.0f} s, so ours is {same / seconds:.2f}x as fast")
+    print(f"the plain loop on the same: {same:.0f} s")
     print(
         f"the plain loop, which cannot stop early: {len(every)} prompts, {whole:.0f} s, "
         f"{plain.in_encoder / plain.seconds:.0%} in the encoder"
     )
     targets = Targets()
-    targets.at_least("speed, counting the prompts that are spared", whole / seconds, 5, "x")
+    targets.at_least("speed on the same prompts", same / seconds, 5, "x")
     targets.finish()
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from impact_cycle import edits
 from impact_cycle.memory.errors import ConflictError
-from tests.support.scripted import draw, write_video
+from tests.support.scripted import draw, street_graph, write_video
 
 FRAMES = 150
 LEFT, RIGHT = (20, 30, 70, 170), (230, 30, 280, 170)
@@ -116,3 +116,9 @@ def test_a_relation_goes_with_the_boxes_in_a_swap(given):
     session = given(graph(("ann", "hold", "cup", 40, 89)), method={"check_tracks": False})
     session.apply(edits.Swap(entity="ann", other="bob", frame=60))
     assert told(session, "hold") == [("ann", "hold", "cup", 40, 59), ("bob", "hold", "cup", 60, 89)]
+
+
+def test_a_cue_that_is_found_nowhere_does_not_shorten_a_span(start):
+    graph = street_graph(person="table", bicycle="bench")
+    graph["relations"] = [graph["relations"][0] | {"predicate": "throw"}]
+    assert "span" not in {question.kind for question in start(graph, backend="none").questions()}

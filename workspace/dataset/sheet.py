@@ -235,7 +235,7 @@ def check_in_words(check: DataSetCheck | None) -> str:
 def _spot_check(check: DataSetCheck | None) -> Table:
     rows = []
     if check:
-        parts = {"drawn": check.answered + check.open} | check.model_dump(include=set(PARTS))
+        parts = check.model_dump(include=set(PARTS)) | {"drawn": check.answered + check.open}
         rows = [tuple(_count(parts[part], sample=part) for part in PARTS)]
     return Table(
         name="spot_check",

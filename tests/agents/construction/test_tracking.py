@@ -5,6 +5,7 @@ import pytest
 
 from impact_cycle import Session, Settings
 from impact_cycle.backends.protocols import Detection
+from impact_cycle.contracts.authority import VERIFIERS
 from impact_cycle.memory.geometry import iou
 from impact_cycle.workspace.estimate import detecting_cost
 from tests.support.scripted import FRAMES, GlancingDetector, draw, street, write_video
@@ -90,3 +91,23 @@ def test_the_papers_preset_keeps_to_its_keyframes(world, street_video):
     keyframes = list(session.memory.footage.keyframes)
     assert [[seen.frame for seen in boxes] for boxes in tracks(session).values()] == [keyframes] * 3
     assert world.detector.glances == 0
+
+
+@pytest.mark.parametrize("second_name", [False, True])
+def test_the_model_looks_at_a_watched_track_only_if_the_detector_names_it_twice(
+    world, build, second_name
+):
+    def named(number, found):
+        car = next(d for d in found if d.label == "car")
+        rival = car.model_copy(update={"label": "truck", "score": 0.85})
+        return [d.model_copy(update={"score": 0.985}) for d in found] + [rival] * second_name
+
+    world.detector.spoil = named
+    memory = build({"verifiers": VERIFIERS, "rounds": 1}).memory
+    looks = {
+        (memory.label_of(claim.about), item.role)
+        for claim in memory.claims.values()
+        for item in memory.evidence_for(claim.id)
+        if claim.type in ("exist", "label") and item.source == "model"
+    }
+    assert looks == ({("car", "local_grounding")} if second_name else set())

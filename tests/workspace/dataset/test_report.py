@@ -123,3 +123,4 @@ def test_the_commands_print_and_write_it(streets, dataset, cli, tmp_path):
     assert cli("find", "--state", "fine").code == 2
     assert cli("spot-check", "--all", "--size", "4", "--json").json()["open"] == 4
     assert "4 claims drawn at random" in cli("spot-check", "--all").out
+    assert "4 claims drawn at random" in cli("report").out
