@@ -126,3 +126,11 @@ def test_what_someone_does_is_kept_before_where_things_are():
     cup, car = moving(SMALL, (0, 100, 190), (6, 400, 190)), moving((150, 60), (0, 250, 170))
     found = episodes(adult=WALKS_BY, cup=cup, car=car)
     assert [e.predicate for e in best(found, {}, 2)] == ["hold", "carry"]
+
+
+def test_a_second_on_a_bicycle_is_a_ride_only_if_no_more_is_seen():
+    bicycle = moving((70, 70), (0, 250, 235))
+    passing = moving(PERSON, (0, 100, 200), (6, 520, 200))
+    assert "adult ride bicycle" not in seen(adult=passing, bicycle=bicycle)
+    rider = moving(PERSON, (0, 250, 200))
+    assert seen(adult=rider, bicycle=bicycle[:RATE])["adult ride bicycle"] == about(0, 1)

@@ -12,6 +12,7 @@ RIDDEN = "cycle", "mount", "board"
 UPRIGHT = 2.2
 """Someone whose box is this much higher than wide is on their feet."""
 FLAT = 1.3
+THROUGHOUT = 0.9
 ROLLING = 0.1
 """Lengths a second."""
 
@@ -42,8 +43,13 @@ def _placed_on(pair: Pair) -> Mask:
 
 @lru_cache(8)
 def supported(pair: Pair) -> Mask:
-    """Someone who passes a bicycle overlaps it for a moment, so it has to last."""
-    return pair.stage.steady(_placed_on(pair), 1.5, across=1.0)
+    """Someone who passes a bicycle overlaps it for a moment, so it has to last.
+
+    A short shot cannot show that. There it has to hold nearly whenever both are in view.
+    """
+    on = _placed_on(pair)
+    throughout = on.sum() >= THROUGHOUT * pair.both.sum()
+    return pair.stage.steady(on, 0.5 if throughout else 1.5, across=1.0)
 
 
 def riding(pair: Pair) -> Mask:
