@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ...memory.errors import BackendError, InputError
 from .folding import fold_frozen_norms
+from .precision import halve_heavy_parts, has_bfloat16
 
 NEEDED = ("torch", "torchvision", "transformers", "timm")
 
@@ -32,15 +33,22 @@ def require_local_extra(
 
 
 def with_model(
-    name: str, model_class: str, work: Callable[[Any, Any], T], adapt: Adapt | None = None
+    name: str,
+    model_class: str,
+    work: Callable[[Any, Any], T],
+    adapt: Adapt | None = None,
+    exact: bool = False,
 ) -> T:
-    """Give `work` the sole use of a model and its processor. Loads on first use."""
+    """Give `work` the sole use of a model and its processor. Loads on first use.
+
+    An `exact` model is a copy of its own, which stays in float32 on any processor.
+    """
     require_local_extra()
 
     def run() -> T:
         import torch
 
-        model, processor = _load(name, model_class, adapt)
+        model, processor = _load(name, model_class, adapt, exact)
         try:
             with torch.inference_mode():
                 return work(model, processor)
@@ -64,19 +72,19 @@ def describe_device() -> str:
         return f"{device}, with PyTorch {torch.__version__}"
     return (
         f"no GPU, so {torch.get_num_threads()} thread(s) of the processor "
-        f"({torch.backends.cpu.get_cpu_capability()}), with PyTorch {torch.__version__}"
+        f"({torch.backends.cpu.get_cpu_capability()}, {'' if has_bfloat16() else 'no '}bfloat16), "
+        f"with PyTorch {torch.__version__}"
     )
 
 
 @cache
-def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
+def _load(name: str, model_class: str, adapt: Adapt | None, exact: bool) -> tuple[Any, Any]:
     import torch
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     device = _device()
-    # Half precision is slower than float32 on most CPUs.
     dtype = torch.float32 if device == "cpu" else "auto"
     with _loading(name):
         options = {}
@@ -86,6 +94,8 @@ def _load(name: str, model_class: str, adapt: Adapt | None) -> tuple[Any, Any]:
         processor = transformers.AutoProcessor.from_pretrained(name)
         model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype, **options)
     fold_frozen_norms(model.eval())
+    if device == "cpu" and not exact and has_bfloat16():
+        halve_heavy_parts(name, model)
     return model.to(device), processor
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ...backends.cache import DiskCache
+from ...backends.local.runtime import describe_device
 from ...backends.local.vision import CAPTION_TOKENS, DEFAULT_MODEL, LocalVisionModel, choices_of
 from ...backends.profiles import profile_of
 from ...backends.protocols import Frames, Models, Probe, Reply
@@ -61,20 +62,20 @@ def main(sample: int = 24, keyframes: int | None = None) -> None:
         prompts_of(RecordingModel(folder / "encodings"), ours, UNVERIFIED)
         shutil.copytree(ours, thorough)
         every = prompts_of(RecordingModel(folder / "encodings"), thorough, {"settled_at": None})
-        encoder = EncoderClock()
-        plain = PlainLoop(every, sample, encoder)
+        plain, encoder = PlainLoop(every, sample), EncoderClock(exact=False)
         begun = time.perf_counter()
         asked = prompts_of(RecordingModel(folder / "no encodings", plain.ask_one), ours, {})
         seconds = time.perf_counter() - begun - plain.seconds
-        in_encoder = encoder.seconds - plain.in_encoder
     while plain.waiting:
         plain.ask_one()
     same, whole = plain.seconds_for(asked), plain.seconds_for(every)
-    print(f"ours: {len(asked)} prompts, {seconds:.0f} s, {in_encoder / seconds:.0%} in the encoder")
+    in_encoder = encoder.seconds / seconds
+    print(describe_device())
+    print(f"ours: {len(asked)} prompts, {seconds:.0f} s, {in_encoder:.0%} in the encoder")
     print(f"the plain loop on the same: {same:.0f} s")
     print(
         f"the plain loop, which cannot stop early: {len(every)} prompts, {whole:.0f} s, "
-        f"{plain.in_encoder / plain.seconds:.0%} in the encoder"
+        f"{plain.encoder.seconds / plain.seconds:.0%} in the encoder"
     )
     targets = Targets()
     targets.at_least("speed on the same prompts", same / seconds, 5, "x")

@@ -28,9 +28,9 @@ class Prompt(NamedTuple):
 
 
 class EncoderClock:
-    def __init__(self) -> None:
+    def __init__(self, exact: bool) -> None:
         self.seconds = 0.0
-        encoder = with_model(*MODEL, lambda model, _: model.model.vision_model.encoder)
+        encoder = with_model(*MODEL, lambda model, _: model.model.vision_model.encoder, exact=exact)
         encoder.register_forward_pre_hook(self._start)
         encoder.register_forward_hook(self._stop)
 
@@ -42,23 +42,23 @@ class EncoderClock:
 
 
 class PlainLoop:
-    """Times a random sample of the prompts, with at least one of each kind."""
+    """Times a random sample of the prompts, with at least one of each kind, in float32."""
 
-    def __init__(self, prompts: Sequence[Prompt], sample: int, encoder: EncoderClock) -> None:
+    def __init__(self, prompts: Sequence[Prompt], sample: int) -> None:
         drawn = Random(0).sample(prompts, min(sample, len(prompts)))
         unsampled = {p.kind: p for p in prompts if p.kind not in {d.kind for d in drawn}}
         self.waiting = [*drawn, *unsampled.values()]
-        self.seconds = self.in_encoder = 0.0
+        self.seconds = 0.0
         self._times: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
-        self._encoder = encoder
+        self.encoder = EncoderClock(exact=True)
 
     def ask_one(self) -> None:
         if self.waiting:
-            with_model(*MODEL, self._ask)
+            with_model(*MODEL, self._ask, exact=True)
 
     def _ask(self, model: Any, processor: Any) -> None:
         pictures, text, tokens = prompt = self.waiting.pop()
-        begun, encoded = time.perf_counter(), self._encoder.seconds
+        begun = time.perf_counter()
         content = [*({"type": "image"} for _ in pictures), {"type": "text", "text": text}]
         chat = processor.apply_chat_template(
             [{"role": "user", "content": content}], add_generation_prompt=True
@@ -68,7 +68,6 @@ class PlainLoop:
         model.generate(**inputs.to(model.device), max_new_tokens=tokens, do_sample=False)
         self._times[prompt.kind].append(seconds := time.perf_counter() - begun)
         self.seconds += seconds
-        self.in_encoder += self._encoder.seconds - encoded
 
     def seconds_for(self, prompts: Sequence[Prompt]) -> float:
         kinds = Counter(prompt.kind for prompt in prompts)
