@@ -47,7 +47,7 @@ class ShownReport(Record):
     unread: int
 
 
-class Listed(Selection):
+class Listed(Selection, Sent):
     limit: int = Field(50, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 

@@ -16,7 +16,7 @@ from ..formats.options import ExportOptions, Option
 from ..formats.registry import writable
 from ..memory import limits
 from ..memory.record import Record
-from .parameters import TheSession, TheWorkspace
+from .parameters import Sent, TheSession, TheWorkspace
 
 router = APIRouter()
 MOST_OMISSIONS = 40
@@ -31,7 +31,7 @@ class Choices(Record):
     always_a_set: bool
 
 
-class Request(ExportOptions):
+class Request(ExportOptions, Sent):
     model_config = {"extra": "ignore"}
 
     format: str = "json"

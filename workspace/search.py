@@ -1,6 +1,7 @@
 """One question to all the sessions of a store. No model takes part."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -65,7 +66,8 @@ def search(
     searched = len(videos) - len(unsearched)
     answer = f"{len(hits)} of {searched} videos" + f": {listed(h.video for h in hits)}" * bool(hits)
     if not searched:
-        why = unsearched[0].reason if unsearched else "The store has no session."
+        commonest = Counter(other.reason for other in unsearched).most_common(1)
+        why = commonest[0][0] if commonest else "The store has no session."
         answer = f"{DOES_NOT_KNOW} {why}"
     found_in = {"hits": tuple(hits), "unsearched": tuple(unsearched)}
     return Hits(answer=answer, known=bool(searched), searched=searched, **found_in)

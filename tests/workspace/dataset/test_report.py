@@ -104,7 +104,8 @@ def test_the_spot_check_counts_answers_in_the_order_drawn(either_store, streets,
     drawn = dataset.draw_sample(6)
     assert (drawn.population, drawn.open, drawn.upper_bound) == (18, 6, None)
     first, *others = verdicts(dataset.grid(only=drawn.waiting))
-    dataset.settle(others)
+    for other in others:  # Not as a page, on which a label would also confirm the first's object.
+        Session(other["session"]).apply({"op": "accept", "claim": other["claim"]})
     assert dataset.spot_check().answered == 0
     session = Session(first["session"])
     session.apply({"op": "accept", "claim": first["claim"]})
