@@ -7,6 +7,7 @@ HEAVY_PARTS = {
     "facebook/detr-resnet-50": r"model\.(backbone\.model\.layer\d|encoder\.layers\.\d\.mlp)",
     "facebook/dinov2-small": r"encoder",
     "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": r".*\.layers\.\d+\..*(_proj|fc\d)",
+    "facebook/sam2.1-hiera-tiny": r"vision_encoder\.backbone\.blocks\.\d+|memory_attention",
 }
 """Only models whose answers were compared. No head is among the parts: bfloat16 has eight bits,
 which would move a box by pixels and a logit by a tenth."""
@@ -32,5 +33,7 @@ def halve_heavy_parts(name: str, model: Any) -> None:
     for path, part in model.named_modules():
         if name in HEAVY_PARTS and re.fullmatch(HEAVY_PARTS[name], path):
             part.to(torch.bfloat16)
-            part.register_forward_pre_hook(lambda _, given: cast(given, torch.bfloat16))
+            part.register_forward_pre_hook(
+                lambda _, *given: cast(given, torch.bfloat16), with_kwargs=True
+            )
             part.register_forward_hook(lambda _, given, found: cast(found, torch.float32))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from ...backends.segmenting import Examples, Pointing
@@ -21,7 +21,7 @@ from ...memory.sampling import sampling_of
 from ...memory.scene import FrameBox
 from ...memory.state import Memory
 from .job import Job
-from .leg import Leg, Why, walk
+from .leg import Leg, Why, keep_the_better, walk
 
 ENDINGS: dict[Why, str] = {
     "limit": "it went as far as frame {}",
@@ -157,11 +157,14 @@ class Following:
             reached, length = leg.start.frame, abs(leg.last - leg.start.frame)
             job.progress(task, done, total)
             if length and not job.stop.is_set():
-                follower = job.segmenter.follower(self._examples(leg.start))
-                for reached in walk(leg, follower, job.copy, self._given):
+                examples = self._examples(leg.start)
+                for reached in walk(leg, job.segmenter.follower(examples), job.copy, self._given):
                     job.progress(task, done + abs(reached - leg.start.frame), total)
                     if job.stop.is_set():
                         break
+                if earlier := examples[:-1]:
+                    witness = partial(job.segmenter.follower, earlier)
+                    keep_the_better(leg, witness, job.copy, self._given)
             if job.stop.is_set():
                 leg.end_before(reached + leg.direction, "stopped")
             done += length

@@ -1,8 +1,9 @@
 """Following an object in one direction: which frames are looked at, and where it ends."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 import numpy as np
@@ -21,6 +22,8 @@ ELSEWHERE = 0.2
 STEADY = 0.5
 """Between two boxes that overlap less, a straight line is not trusted unseen."""
 ON_THE_LINE = 0.7
+WITNESSED = 5
+"""How many of the frames on which two tracks differ are looked at again."""
 
 Why = Literal["limit", "cut", "lost", "person", "agrees", "strayed", "stopped", "edited"]
 
@@ -109,6 +112,29 @@ def walk(
         leg.last, leg.why = previous, "lost"
     elif leg.why == "person":
         _end_where_it_strayed(leg, given)
+
+
+def keep_the_better(
+    leg: Leg, witness: Callable[[], Follower], copy: WorkingCopy, given: Callable[[int], Box | None]
+) -> None:
+    """Where the leg parts from the old track, ask a follower who knows only a person's other box.
+
+    The box of a half-hidden object is mostly what hides it, which the leg may then follow.
+    """
+    outwards = sorted(leg.boxes().items())[:: leg.direction]
+    old = {frame: box for frame, _ in outwards if (box := given(frame))}
+    overlaps = {frame: iou(box, old[frame]) for frame, box in outwards if frame in old}
+    parted = [frame for frame in overlaps if overlaps[frame] < ELSEWHERE and frame in leg.seen]
+    # A box that was moved altogether says that the old track was on another object.
+    if not (parted and (before := given(leg.start.frame)) and iou(before, leg.start.box)):
+        return
+    asked, follower = parted[:: math.ceil(len(parted) / WITNESSED)], witness()
+    found = {frame: follower.find(copy.exact_frame(frame), remember=False) for frame in asked}
+    for_old = sum(iou(mask.bounds, old[frame]) >= STEADY for frame, mask in found.items() if mask)
+    if 2 * for_old > len(asked):
+        together = takewhile(lambda frame: overlaps[frame] >= ELSEWHERE, overlaps)
+        nearest = max(together, key=overlaps.__getitem__, default=next(iter(overlaps)))
+        leg.end_before(nearest, "strayed")
 
 
 def _end_where_it_strayed(leg: Leg, given: Callable[[int], Box | None]) -> None:

@@ -91,6 +91,24 @@ def test_a_correction_that_leads_to_another_object_leaves_the_track_beyond(unwat
     assert wrong_frames(session, "person") == [20]
 
 
+def test_a_box_that_is_mostly_a_neighbour_does_not_take_the_track_along(unwatched, segmenter):
+    session = unwatched(street_graph())
+    session.apply(edits.SetBox(entity="person", frame=2, box=street(2)["person"]))
+    followed = session.follow("person", frame=20, box=street(20)["bicycle"], start=20)
+    assert whys(followed) == [("strayed", 20)]
+    assert wrong_frames(session, "person") == [20]
+
+
+def test_a_track_that_went_over_to_a_neighbour_is_taken_back(unwatched, segmenter):
+    graph = street_graph()
+    for seen in graph["entities"][0]["boxes"][20:]:
+        seen["box"] = street(seen["frame"])["bicycle"]
+    session = unwatched(graph)
+    session.apply(edits.SetBox(entity="person", frame=2, box=street(2)["person"]))
+    session.follow("person", frame=30, box=street(30)["person"])
+    assert wrong_frames(session, "person") == []
+
+
 def test_a_track_is_extended_from_its_ends(unwatched, segmenter):
     session = unwatched(street_graph())
     session.apply(edits.Trim(entity="person", start=20, end=30))
