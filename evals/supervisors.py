@@ -1,6 +1,6 @@
 """Simulated supervisors, who answer from the ground truth."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from random import Random
 
 from ..memory.claims import Claim
@@ -15,18 +15,24 @@ ERROR_RATES = {"oracle": 0.0, "fallible": 0.1}
 
 
 def supervise(
-    sessions: Sequence[tuple[Session, Judge]], name: str, questions: int, seed: int
+    sessions: Sequence[tuple[Session, Judge]],
+    name: str,
+    questions: int,
+    seed: int,
+    kinds: Container[str] | None = None,
 ) -> list[int]:
     """Answer the most useful questions of all the sessions. Gives how many each was asked.
 
-    A question that the labels cannot answer is skipped, and still counts as asked.
+    A question that the labels cannot answer is skipped, and still counts as asked. With
+    `kinds`, no other kind of question is put at all.
     """
     random = Random(seed)
     asked: list[set[str]] = [set() for _ in sessions]
 
     def first_open(index: int) -> Claim | None:
         waiting = queue(sessions[index][0].memory)
-        return next((claim for claim in waiting if claim.id not in asked[index]), None)
+        wanted = (claim for claim in waiting if kinds is None or claim.type in kinds)
+        return next((claim for claim in wanted if claim.id not in asked[index]), None)
 
     heads = [first_open(index) for index in range(len(sessions))]
     for _ in range(questions):

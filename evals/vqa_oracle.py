@@ -11,6 +11,9 @@ from .relations.moving import span_iou
 from .relations.trials import MENDED
 from .runs import Run
 
+JUDGED = "exist", "label", "attr", "rel", "span"
+"""It has no word on a track's boxes or ids, so those are neither asked nor counted as claims."""
+
 
 @dataclass(frozen=True)
 class Oracle(Judge):

@@ -20,7 +20,7 @@ from .metrics import Estimate, estimate_ratio
 from .runs import Bench, Run
 from .supervisors import supervise
 from .vqa import Choice, Mark, choices_in, with_graph, with_initial_graph, without_graph
-from .vqa_oracle import Oracle
+from .vqa_oracle import JUDGED, Oracle
 
 COLUMNS = ("no graph", "initial", "verified", "corrected", "true graph")
 
@@ -96,9 +96,9 @@ def evaluate_vqa(
         raise InputError(
             'no graph file has a question in "qa" with options, or a label for an answer'
         )
-    claims = sum(len(run.verified.claims) for run, _ in runs.values())
+    claims = sum(c.type in JUDGED for run, _ in runs.values() for c in run.verified.claims.values())
     sessions = [(run.session, Oracle.after(run)) for run, _ in runs.values()]
-    asked, decided = sum(supervise(sessions, "oracle", int(ask_share * claims), seed=0)), 0
+    asked, decided = sum(supervise(sessions, "oracle", int(ask_share * claims), 0, JUDGED)), 0
     for name, (run, choices) in runs.items():
         marks[name]["corrected"] = with_graph(run.session, choices)
         decided += sum(claim.locked for claim in run.session.memory.claims.values())

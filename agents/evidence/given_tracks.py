@@ -9,10 +9,12 @@ from ...memory.state import Memory
 from ..common.toolkit import Toolkit
 from ..fusion.belief import Fused
 from .boxes.ranking import WORTH_ASKING
-from .boxes.watching import detector_watches
+from .boxes.watching import detector_watches, verdict_on
 from .tracks.check import may_hold_two_objects
 
 FEWEST_BOXES = 10
+FEWEST_SIGHTINGS = 3
+"""A detector that found the object less often has not seen it all along."""
 UNANIMOUS = 0.03
 """The detector gives a label this much if it uses it on about a sixth of the frames."""
 
@@ -25,6 +27,9 @@ def may_overrule(memory: Memory, kit: Toolkit, claim: Claim) -> bool:
     if detector_watches(memory, kit) and not any(item.source == "hosted" for item in evidence):
         along = [item for item in evidence if item.source == "detector" and item.candidate]
         if not any((item.support or 0) < UNANIMOUS for item in along):
+            return False
+        verdict = verdict_on(memory, kit, claim.about)
+        if verdict and verdict.frames_found < FEWEST_SIGHTINGS:
             return False
     return not may_hold_two_objects(memory, kit, claim.about)
 

@@ -25,6 +25,12 @@ def test_a_label_that_is_wrong_all_along_is_corrected(watching, start):
     assert (labels(session)["car"], session.questions()) == ("car", [])
 
 
+def test_a_label_that_the_detector_doubts_on_two_frames_is_asked_about(watching, start):
+    session = start(graph(PERSON, BICYCLE, replace(CAR, label="bus").before(10)))
+    assert labels(session)["car"] == "bus"
+    assert "label" in {question.kind for question in session.questions()}
+
+
 @pytest.mark.parametrize("watched", [True, False])
 def test_a_swapped_track_keeps_its_label_and_the_swap_is_asked_first(world, start, watched):
     world.detector = Glancing() if watched else world.detector
