@@ -1,6 +1,7 @@
 """The heavy parts of the default models in bfloat16, on a processor that computes in it."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 HEAVY_PARTS = {
@@ -20,20 +21,29 @@ def has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def halve_heavy_parts(name: str, model: Any) -> None:
-    """Each part still takes and gives float32."""
+def halved(name: str, read: Callable[[], Any]) -> Any:
+    """The model that `read` gives. Each heavy part still takes and gives float32."""
+    import torch
+
+    if name not in HEAVY_PARTS:
+        return read()
+    # Weights are mapped from their file, and pages that were read stay while any weight is in use.
+    # So the parts come from a copy that is then let go, which spares 1.5 GB.
+    model, copy = read(), read()
+    for path, part in copy.named_modules():
+        if re.fullmatch(HEAVY_PARTS[name], path):
+            model.set_submodule(path, part.to(torch.bfloat16))
+            part.register_forward_pre_hook(
+                lambda _, *given: _cast(given, torch.bfloat16), with_kwargs=True
+            )
+            part.register_forward_hook(lambda _, given, found: _cast(found, torch.float32))
+    return model
+
+
+def _cast(values: Any, dtype: Any) -> Any:
     import torch
     from torch.utils._pytree import tree_map_only
 
-    def cast(values: Any, dtype: Any) -> Any:
-        return tree_map_only(
-            torch.Tensor, lambda each: each.to(dtype) if each.is_floating_point() else each, values
-        )
-
-    for path, part in model.named_modules():
-        if name in HEAVY_PARTS and re.fullmatch(HEAVY_PARTS[name], path):
-            part.to(torch.bfloat16)
-            part.register_forward_pre_hook(
-                lambda _, *given: cast(given, torch.bfloat16), with_kwargs=True
-            )
-            part.register_forward_hook(lambda _, given, found: cast(found, torch.float32))
+    return tree_map_only(
+        torch.Tensor, lambda each: each.to(dtype) if each.is_floating_point() else each, values
+    )

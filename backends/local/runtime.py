@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ...memory.errors import BackendError, InputError
 from .folding import fold_frozen_norms
-from .precision import halve_heavy_parts, has_bfloat16
+from .precision import halved, has_bfloat16
 
 NEEDED = ("torch", "torchvision", "transformers", "timm")
 
@@ -92,10 +92,14 @@ def _load(name: str, model_class: str, adapt: Adapt | None, exact: bool) -> tupl
             adapt(config := transformers.AutoConfig.from_pretrained(name))
             options["config"] = config
         processor = transformers.AutoProcessor.from_pretrained(name)
-        model = getattr(transformers, model_class).from_pretrained(name, dtype=dtype, **options)
-    fold_frozen_norms(model.eval())
-    if device == "cpu" and not exact and has_bfloat16():
-        halve_heavy_parts(name, model)
+        loader = getattr(transformers, model_class)
+
+        def read() -> Any:
+            model = loader.from_pretrained(name, dtype=dtype, **options).eval()
+            fold_frozen_norms(model)
+            return model
+
+        model = halved(name, read) if device == "cpu" and not exact and has_bfloat16() else read()
     return model.to(device), processor
 
 
