@@ -7,7 +7,9 @@ from typing import Any
 HEAVY_PARTS = {
     "facebook/detr-resnet-50": r"model\.(backbone\.model\.layer\d|encoder\.layers\.\d\.mlp)",
     "facebook/dinov2-small": r"encoder",
-    "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": r".*\.layers\.\d+\..*(_proj|fc\d)",
+    "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": (
+        r"model\.(vision_model\.encoder|text_model\.layers\.\d+\.(mlp|self_attn\.\w_proj))"
+    ),
     "facebook/sam2.1-hiera-tiny": r"vision_encoder\.backbone\.blocks\.\d+|memory_attention",
 }
 """Only models whose answers were compared. No head is among the parts: bfloat16 has eight bits,
