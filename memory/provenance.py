@@ -1,6 +1,6 @@
 """The provenance log Π of Eq. 1. It is append-only, and holds enough to go back and forth."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, TypedDict, get_args
 
 from pydantic import JsonValue
@@ -111,6 +111,23 @@ def patched(row: Json | None, leaving: Json | None, arriving: Json | None) -> Js
             value = [*whole[:start], *value, *whole[start + len(leaving[key]) :]]
         result[name] = value
     return result
+
+
+def has_field(side: Json | None, name: str) -> bool:
+    """Whether that side of a change has the field, whole or in part."""
+    return any(key.partition("@")[0] == name for key in side or ())
+
+
+def unread_backwards(
+    header: Json, entries: Sequence[Entry]
+) -> Iterator[tuple[Entry, list[int], list[int]]]:
+    """The entries that changed the unread keyframes, the last first, with both lists."""
+    for entry in reversed(entries):
+        for table, _, before, after in entry["changes"]:
+            if table == "header" and (earlier := patched(header, after, before)):
+                if has_field(after, "unread_keyframes"):
+                    yield entry, earlier["unread_keyframes"], header["unread_keyframes"]
+                header = earlier
 
 
 def replay(stored: Iterable[Entry]) -> dict[str, dict[str, Json]]:

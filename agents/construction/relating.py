@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...memory import lexicon
 from ...memory.boxes import Boxes
+from ...memory.provenance import unread_backwards
 from ...memory.sampling import Sampling, Span
 from ...memory.scene import Entity, Link, Relation
 from ...memory.state import Memory
@@ -121,9 +122,12 @@ def _unfinished(memory: Memory) -> set[str]:
     if (unread := memory.header.unread_keyframes) == memory.footage.keyframes:
         return set()
     # Not simply the last: an undo may have taken later windows back.
-    left = {"unread_keyframes": list(unread)}
-    built = (e for e in reversed(memory.entries) if e["operation"] == "initialise")
-    last = next(e for e in built if any(after == left for *_, after in e["changes"]))
+    changes = unread_backwards(memory.stored["header"]["session"], memory.entries)
+    last = next(
+        entry
+        for entry, _, left in changes
+        if entry["operation"] == "initialise" and left == list(unread)
+    )
     return {change[1] for change in last["changes"] if change[0] == "relations"}
 
 

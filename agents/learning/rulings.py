@@ -17,13 +17,14 @@ from ..arbitration import CANDIDATES
 from ..evidence.sources import look_alikes
 from ..fusion.signals import log_odds
 from ..method import Method
-from .labels import OTHER
+from .labels import OTHER, Labels
 from .learnt import SUSPECT_FROM, Learnt
 from .lesson import NAMED, Lesson, lesson_of
 
 ROLE: Literal["local_grounding"] = "local_grounding"
 GROUNDS = 1.0
 """The log-odds that learning must add or take away to settle or to raise a question."""
+FEWEST_EXAMPLES = 3
 SETTLED_BELOW = 0.02
 WORTH_TELLING, WORTH_TELLING_IN_ODDS = 0.01, 0.25
 """A smaller change of a belief is not written, or every answer would rewrite every session."""
@@ -53,9 +54,21 @@ def verdict_on(learnt: Learnt, at: int, naming: bool) -> Verdict | None:
         return None
     if lesson.accepted:
         doubted = wrong >= SUSPECT_FROM and learnt.odds[at] <= lesson.odds - GROUNDS
-        return Verdict(claim.value, wrong, not doubted)
+        grounded = labels.was_corrected(claim.value) or _is_like_another_class(
+            labels, at, claim.value
+        )
+        return Verdict(claim.value, wrong, not (doubted and grounded))
     vouched = claim.value in labels.teachers and labels.by_looks[at] >= GROUNDS
     return Verdict(claim.value, wrong, bool(vouched and wrong < SETTLED_BELOW))
+
+
+def _is_like_another_class(labels: Labels, at: int, value: str) -> bool:
+    """In a small store, every track is most like something."""
+    like, gallery = labels.like[at], labels.gallery
+    if not gallery or labels.names[like] == value:
+        return False
+    # One that is like no class at all stands out only among enough of its own.
+    return bool(gallery.counts[like or labels.place_of(value)] >= FEWEST_EXAMPLES)
 
 
 def is_news(learnt: Learnt, at: int, naming: bool) -> bool:

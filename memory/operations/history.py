@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from ..coverage import SWEEP
 from ..draft import Draft
 from ..errors import InputError
-from ..provenance import TableName, patched
+from ..provenance import TableName, patched, unread_backwards
 from ..record import Json
 from ..state import Memory
 from .base import BaseOperation
@@ -62,10 +62,10 @@ def undoable_revision(memory: Memory) -> int | None:
 
 def _unread_again(draft: Draft, revision: int) -> None:
     """The windows that were built after the edit have gone with it, and are built anew."""
-    for entry in takewhile(lambda entry: entry["revision"] > revision, reversed(draft.entries)):
-        for table, key, before, _ in entry["changes"]:
-            if table == "header" and before and "unread_keyframes" in before:
-                draft.update("header", key, unread_keyframes=before["unread_keyframes"])
+    changes = unread_backwards(draft.stored["header"]["session"], draft.entries)
+    if since := list(takewhile(lambda change: change[0]["revision"] > revision, changes)):
+        _, unread, _ = since[-1]
+        draft.update("header", "session", unread_keyframes=unread)
 
 
 def _restore(draft: Draft, revision: int) -> None:

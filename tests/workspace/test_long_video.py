@@ -7,7 +7,7 @@ import pytest
 from impact_cycle import InputError, Session, Settings
 from impact_cycle.backends.protocols import Answer
 from impact_cycle.cli import terminal
-from impact_cycle.memory import limits
+from impact_cycle.memory import limits, provenance
 from impact_cycle.storage.langgraph_internals import memory_channel
 from impact_cycle.video.working_copy import WorkingCopy
 from impact_cycle.workspace.time_left import WHOLE_VIDEO
@@ -93,7 +93,10 @@ def test_a_question_is_answered_while_the_rest_is_built(busy, video, monkeypatch
     assert value == "yes" or last < 20
 
 
-def test_undoing_such_an_answer_loses_no_later_window(busy, video, monkeypatch):
+@pytest.mark.parametrize("long_list", [provenance.LONG_LIST, 0])
+def test_undoing_such_an_answer_loses_no_later_window(busy, video, monkeypatch, long_list):
+    """Of a long list of keyframes, the log keeps only the part that changes."""
+    monkeypatch.setattr(provenance, "LONG_LIST", long_list)
     session, _ = answering_meanwhile(busy, video, monkeypatch, "no")
     session.apply({"op": "undo"})
     (undisturbed := create(video)).run()

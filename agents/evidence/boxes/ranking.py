@@ -11,7 +11,7 @@ from .suspicions import Suspicion
 
 WORTH_ASKING = 0.45
 """The least chance of an error for which a person is asked. It keeps a clean file's queue short."""
-ONCE_ONE_IS_FOUND = 0.2
+ONCE_ONE_IS_FOUND, ONCE_TWO_ARE_FOUND = 0.2, 0.08
 """The same, in a file that has turned out not to be clean."""
 OF_A_STILL = 0.1
 STRANDED = 0.5
@@ -29,7 +29,8 @@ def likely(
     suspicions: Iterable[Suspicion], answered: Sequence[Answered], weights: Weights | None
 ) -> dict[Suspicion, float]:
     """Each with its chance of an error. Of those that explain the same thing, one stays."""
-    usual = ONCE_ONE_IS_FOUND if any(earlier.was_error for earlier in answered) else WORTH_ASKING
+    errors = sum(earlier.was_error for earlier in answered)
+    usual = (WORTH_ASKING, ONCE_ONE_IS_FOUND, ONCE_TWO_ARE_FOUND)[min(errors, 2)]
     answered = [earlier for earlier in answered if earlier.kind != "identity"]
     lessons = {check: lesson(check, answered) for check in {a.check for a in answered}}
     chances, tables = {}, weights or fitted()

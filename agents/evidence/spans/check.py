@@ -11,6 +11,7 @@ from ....memory.doubts import doubts_in, proposing
 from ....memory.geometry import rounded
 from ....memory.operations import Cover, Operation, ProposeClaim, SetSpan
 from ....memory.past import standing_entries
+from ....memory.provenance import has_field
 from ....memory.sampling import Span
 from ....memory.scene import Link
 from ....memory.state import Memory
@@ -100,7 +101,7 @@ def _chances_of_error(memory: Memory) -> dict[str, float]:
     for at, entry in enumerate(standing_entries(memory)):
         building = entry["operation"] == "initialise"
         for table, key, _, after in entry["changes"]:
-            if table == "entities" and after and "runs" in after and not building:
+            if table == "entities" and has_field(after, "runs") and not building:
                 redrawn[key] = at
             elif table == "relations" and (building or entry["operation"] == "add_relation"):
                 timed[key] = at, GIVEN if building and from_file else 0.0
