@@ -101,6 +101,18 @@ def test_what_the_agents_accepted_is_reopened_until_the_answers_are_undone(world
     assert label(session, "car").status == "accepted"
 
 
+@pytest.mark.parametrize(("look_alikes", "status"), [(1, "accepted"), (6, "escalated")])
+def test_one_look_alike_reopens_nothing(world, start, yard, look_alikes, status):
+    session = start(street_graph())
+    for _ in range(look_alikes):
+        yard.add("pallet")
+    yard.workspace.teach()
+    assert {label(session, thing).status for thing in ("person", "bicycle", "car")} == {
+        "accepted",
+        status,
+    }
+
+
 def test_a_question_is_brought_up_to_date_before_it_is_lent_and_not_while_in_hand(yard):
     asked = yard.add("cone as pallet", "cone", "forklift")
     other = yard.add("cone", "pallet", "cone")
