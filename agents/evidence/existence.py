@@ -7,7 +7,9 @@ from ...backends.protocols import Probe
 from ...contracts.authority import Verifier, vouched_for
 from ...memory import lexicon
 from ...memory.claims import Claim, Evidence
+from ...memory.geometry import area
 from ...memory.questions import noun
+from ...memory.sightings import sightings
 from ...memory.state import Memory
 from ...prompts import prompt
 from ...video.pictures import View
@@ -15,6 +17,9 @@ from ..common.toolkit import Toolkit
 from ..fusion.belief import Fused
 from .check import Chances, Check, Inquiry
 from .sources import Source, detector
+
+SMALL = 1500
+"""Square pixels. Both witnesses miss many smaller objects, and their weights are of larger ones."""
 
 
 class ExistenceCheck(Check):
@@ -48,7 +53,7 @@ class ExistenceCheck(Check):
 
     def may_reject(self, memory: Memory, claim: Claim, labels: Sequence[Fused]) -> bool:
         misnamed = any(max(label.corrections.values(), default=0) > 0.5 for label in labels)
-        if misnamed or vouched_for(memory, claim.about):
+        if misnamed or vouched_for(memory, claim.about) or _is_given_and_small(memory, claim):
             return False
         evidence = memory.evidence_for(claim.id)
         witnessed = any(item.source == "detector" for item in evidence)
@@ -59,6 +64,11 @@ class ExistenceCheck(Check):
         return any(
             e.verdict == -1 and e.source != "detector" and not _is_audit(e) for e in evidence
         )
+
+
+def _is_given_and_small(memory: Memory, claim: Claim) -> bool:
+    boxes = [box for seen in sightings(memory, claim, most=1) for box in seen.boxes]
+    return memory.header.imported and any(area(box) < SMALL for box in boxes)
 
 
 def _is_audit(item: Evidence) -> bool:

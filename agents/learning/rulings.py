@@ -52,14 +52,16 @@ def verdict_on(learnt: Learnt, at: int, naming: bool) -> Verdict | None:
     heard = labels.seen[at] or labels.was_corrected(claim.value)
     if not lesson.stakes or not (heard or lesson.told is not None):
         return None
+    grounded = labels.was_corrected(claim.value) or _is_like_another_class(labels, at, claim.value)
+    doubted = grounded and wrong >= SUSPECT_FROM and learnt.odds[at] <= lesson.odds - GROUNDS
     if lesson.accepted:
-        doubted = wrong >= SUSPECT_FROM and learnt.odds[at] <= lesson.odds - GROUNDS
-        grounded = labels.was_corrected(claim.value) or _is_like_another_class(
-            labels, at, claim.value
-        )
-        return Verdict(claim.value, wrong, not (doubted and grounded))
+        return Verdict(claim.value, wrong, not doubted)
     vouched = claim.value in labels.teachers and labels.by_looks[at] >= GROUNDS
-    return Verdict(claim.value, wrong, bool(vouched and wrong < SETTLED_BELOW))
+    settled = bool(vouched and wrong < SETTLED_BELOW)
+    # What the arbiter thought not worth a question does not become one for no new reason.
+    if claim.state == "unverified" and not (doubted or settled):
+        return None
+    return Verdict(claim.value, wrong, settled)
 
 
 def _is_like_another_class(labels: Labels, at: int, value: str) -> bool:

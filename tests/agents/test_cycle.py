@@ -99,6 +99,14 @@ def test_a_phantom_and_wrong_relations_go(world, start):
     assert triples(found) == {("person", "ride", "bicycle"), ("bicycle", "left_of", "car")}
 
 
+def test_a_small_given_object_that_no_model_sees_is_asked_about(world, start):
+    graph = street_graph()
+    graph["entities"].append(
+        {"id": "x", "label": "dog", "boxes": [{"frame": 25, "box": [150, 5, 170, 25]}]}
+    )
+    assert start(graph).memory.claim_of("exist", "x").status == "escalated"
+
+
 def test_the_follow_up_depends_on_the_first_answer(world, start):
     start(street_graph(car="bus"), method={"temporal_probes": 9})
     (follow_up,) = [probe for probe in world.model.asked if "left it open" in probe.context]

@@ -1,8 +1,9 @@
 """The two witnesses of a box: the detector, and the motion of the pixels."""
 
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 import cv2
@@ -56,9 +57,11 @@ class Motion:
         self._size = max(round(width * scale), 32), max(round(height * scale), 32)
         self._scale = np.tile(np.divide(self._size, (width, height)), 2)
         self._recent: dict[int, Pixels] = {}
-        self._patch = lru_cache(20 * REMEMBERED)(self._cut_out)
-        self._carried = lru_cache(40 * REMEMBERED)(self._carry)
-        self._flow = lru_cache(2 * REMEMBERED)(self._flow_between)
+        # Bound methods would make a cycle, which keeps the pictures until a full collection.
+        me = weakref.proxy(self)
+        self._patch = lru_cache(20 * REMEMBERED)(partial(Motion._cut_out, me))
+        self._carried = lru_cache(40 * REMEMBERED)(partial(Motion._carry, me))
+        self._flow = lru_cache(2 * REMEMBERED)(partial(Motion._flow_between, me))
 
     def _small(self, frame: int) -> Pixels:
         recent = self._recent  # Replaced and never changed, since two verifiers share it.
