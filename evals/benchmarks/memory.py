@@ -38,7 +38,9 @@ def verified(video: Path, graph: Json, claims: int, models: Models, store: Path)
     graph_file, ontology = video.with_name("graph.json"), video.with_name("ontology.json")
     graph_file.write_text(json.dumps(graph))
     ontology.write_text(json.dumps(ONTOLOGY))
-    settings = Settings.checked({"ontology": str(ontology), "method": {"local_probes": claims}})
+    # The crowd's boxes all lie on each other, so every two of them would be a doubt about ids.
+    method = {"local_probes": claims, "check_tracks": False}
+    settings = Settings.checked({"ontology": str(ontology), "method": method})
     session = Session.create(video, graph=graph_file, settings=settings, store=store, models=models)
     session.run()
     return session
