@@ -67,8 +67,9 @@ class ExistenceCheck(Check):
 
 
 def _is_given_and_small(memory: Memory, claim: Claim) -> bool:
-    boxes = [box for seen in sightings(memory, claim, most=1) for box in seen.boxes]
-    return memory.header.imported and any(area(box) < SMALL for box in boxes)
+    return memory.header.imported and any(
+        area(box) < SMALL for box in sightings(memory, claim, most=1)[0].boxes
+    )
 
 
 def _is_audit(item: Evidence) -> bool:

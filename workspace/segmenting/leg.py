@@ -121,16 +121,14 @@ def keep_the_better(
 
     The box of a half-hidden object is mostly what hides it, which the leg may then follow.
     """
-    outwards = sorted(leg.boxes().items())[:: leg.direction]
-    old = {frame: box for frame, _ in outwards if (box := given(frame))}
-    overlaps = {frame: iou(box, old[frame]) for frame, box in outwards if frame in old}
+    overlaps = _overlaps(leg, given)
     parted = [frame for frame in overlaps if overlaps[frame] < ELSEWHERE and frame in leg.seen]
     # A box that was moved altogether says that the old track was on another object.
     if not (parted and (before := given(leg.start.frame)) and iou(before, leg.start.box)):
         return
     asked, follower = parted[:: math.ceil(len(parted) / WITNESSED)], witness()
-    found = {frame: follower.find(copy.exact_frame(frame), remember=False) for frame in asked}
-    for_old = sum(iou(mask.bounds, old[frame]) >= STEADY for frame, mask in found.items() if mask)
+    found = [(follower.find(copy.exact_frame(f), remember=False), given(f)) for f in asked]
+    for_old = sum(iou(mask.bounds, old) >= STEADY for mask, old in found if mask and old)
     if 2 * for_old > len(asked):
         together = takewhile(lambda frame: overlaps[frame] >= ELSEWHERE, overlaps)
         nearest = max(together, key=overlaps.__getitem__, default=next(iter(overlaps)))
@@ -141,10 +139,15 @@ def _end_where_it_strayed(leg: Leg, given: Callable[[int], Box | None]) -> None:
     """If it misses the person's box, it went astray: most likely where it met the old track."""
     arrived, awaited = leg.seen.get(leg.last), given(leg.last + leg.direction)
     if arrived and awaited and iou(arrived, awaited) < ELSEWHERE:
-        outwards = sorted(leg.boxes().items())[:: leg.direction]
-        overlaps = {frame: iou(box, old) for frame, box in outwards if (old := given(frame))}
+        overlaps = _overlaps(leg, given)
         if any(overlaps.values()):
             leg.end_before(max(overlaps, key=overlaps.__getitem__), "strayed")
+
+
+def _overlaps(leg: Leg, given: Callable[[int], Box | None]) -> dict[int, float]:
+    """With the old track, by frame, from the leg's start outwards."""
+    outwards = sorted(leg.boxes().items())[:: leg.direction]
+    return {frame: iou(box, old) for frame, box in outwards if (old := given(frame))}
 
 
 def _between(boxes: Mapping[int, Box], one: int, other: int, frame: int) -> Box:

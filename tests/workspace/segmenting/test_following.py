@@ -83,18 +83,13 @@ def test_a_correction_ends_where_the_track_is_right_again(unwatched, segmenter):
     assert wrong_frames(session, "person") == []
 
 
-def test_a_correction_that_leads_to_another_object_leaves_the_track_beyond(unwatched, segmenter):
+@pytest.mark.parametrize("way", [{"end": 20}, {"start": 20}], ids=["backwards", "forwards"])
+def test_a_correction_that_leads_to_another_object_leaves_the_track_beyond(
+    unwatched, segmenter, way
+):
     session = unwatched(street_graph())
     session.apply(edits.SetBox(entity="person", frame=2, box=street(2)["person"]))
-    followed = session.follow("person", frame=20, box=street(20)["bicycle"], end=20)
-    assert whys(followed) == [("strayed", 20)]
-    assert wrong_frames(session, "person") == [20]
-
-
-def test_a_box_that_is_mostly_a_neighbour_does_not_take_the_track_along(unwatched, segmenter):
-    session = unwatched(street_graph())
-    session.apply(edits.SetBox(entity="person", frame=2, box=street(2)["person"]))
-    followed = session.follow("person", frame=20, box=street(20)["bicycle"], start=20)
+    followed = session.follow("person", frame=20, box=street(20)["bicycle"], **way)
     assert whys(followed) == [("strayed", 20)]
     assert wrong_frames(session, "person") == [20]
 
